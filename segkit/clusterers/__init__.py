@@ -1,0 +1,1 @@
+"""Clusterers turn embeddings into labels, for one recording or a whole activity."""

@@ -1,0 +1,68 @@
+"""Array types, and the checks and row operations that features go through."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from segkit.core.errors import InputError
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+MAX_FRAMES = 20_000_000
+MAX_DIMS = 100_000
+MAX_VALUES = 2_000_000_000
+_BLOCK_VALUES = 1 << 20
+
+
+def check_size(frames: int, dims: int, source: object) -> None:
+    """Refuse input past the stated limits."""
+    if frames > MAX_FRAMES or dims > MAX_DIMS or frames * dims > MAX_VALUES:
+        raise InputError(
+            f"{source}: {frames:,} frames x {dims:,} dimensions is past the limit of {MAX_FRAMES:,} frames, "
+            f"{MAX_DIMS:,} dimensions and {MAX_VALUES:,} values. Subsample or split it"
+        )
+
+
+def as_features(values: ArrayLike, source: object = "features") -> Floats:
+    """`values` as a finite, C-ordered (frames, dims) float array. A vector is one channel."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{source}: every frame needs the same number of values") from error
+    if array.dtype.kind not in "fiub":
+        raise InputError(f"{source}: features must be real numbers, not {array.dtype}")
+    if array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2 or array.size == 0:
+        raise InputError(f"{source}: expected a non-empty frames x dimensions array, got shape {array.shape}")
+    check_size(array.shape[0], array.shape[1], source)
+    array = np.ascontiguousarray(array, dtype=np.float32 if array.dtype == np.float32 else np.float64)
+    for rows in row_blocks(*array.shape):
+        if not np.isfinite(array[rows]).all():
+            row, column = np.argwhere(~np.isfinite(array[rows]))[0]
+            raise InputError(
+                f"{source}: NaN or infinite value in row {rows.start + row}, column {column} (counted from 0). "
+                "Fill or remove it"
+            )
+    return array
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Slices that cut a rows x columns matrix into pieces of a few megabytes."""
+    step = max(1, _BLOCK_VALUES // columns)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def unit_rows(matrix: Floats) -> NDArray[np.float32]:
+    """Rows scaled to length 1. All-zero rows stay zero, so their cosine with anything is 0."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+    return (matrix / np.where(lengths > 0, lengths, 1.0)[:, None]).astype(np.float32)
+
+
+def renumber(labels: ArrayLike) -> Ints:
+    """Labels as 0, 1, ... in order of first appearance."""
+    _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

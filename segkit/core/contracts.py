@@ -1,0 +1,62 @@
+"""What a component of each kind must offer. docs/plugins.md describes the optional members."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from segkit.core.arrays import Floats, Ints
+from segkit.core.recording import Entry, Recording, Series
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Scope = Literal["recording", "activity", "any"]
+"""What a method is fitted on: one recording, all those of an activity, or nothing that ties it to either."""
+
+
+class Distance(Protocol):
+    def __call__(self, p: "Tensor", q: "Tensor") -> "Tensor":
+        """(batch, n) rows that sum to 1 -> (batch,), differentiably."""
+
+
+class Kernel(Protocol):
+    def block(self, series: Series, rows: Ints, cols: Ints) -> Floats:
+        """The non-negative similarities of the frames at `rows` to those at `cols`."""
+
+
+class Embedder(Protocol):
+    def embed(self, series: Series) -> Floats:
+        """One row a frame."""
+
+
+class Method(Protocol):
+    def fit(self, many: Sequence[Series], k: int, seed: int) -> Embedder:
+        """Learn from one recording or from an activity's, as the class attribute `scope` says."""
+
+
+class Clusterer(Protocol):
+    def cluster(self, series: Series, k: int, seed: int) -> Ints:
+        """One label a frame."""
+
+
+class ActivityClusterer(Protocol):
+    def cluster_together(self, many: Sequence[Series], k: int, seed: int) -> list[Ints]:
+        """One label a frame for each series; a label means the same in all."""
+
+
+class Dataset(Protocol):
+    def entries(self, root: Path) -> list[Entry]:
+        """Every recording under `root`, without reading any."""
+
+    def load(self, entry: Entry) -> Recording:
+        """Read one recording."""
+
+
+def scope_of(method: object) -> Scope:
+    """The scope that a method declares; one recording by default."""
+    return getattr(method, "scope", "recording")
+
+
+def shares_labels(clusterer: object) -> bool:
+    """Whether a run gives the clusterer a whole activity at once."""
+    return hasattr(clusterer, "cluster_together")

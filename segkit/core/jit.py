@@ -1,0 +1,16 @@
+"""The one way that segkit compiles a loop."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Sums may be reordered so that loops vectorise, but infinities and NaN keep their meaning.
+_FLAGS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+
+
+def compiled(function: F) -> F:
+    """Compile on first use, and cache the machine code on disk."""
+    return cast(F, numba.njit(cache=True, **_FLAGS)(function))

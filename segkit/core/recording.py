@@ -1,0 +1,76 @@
+"""A recording, the label-free part of it that components see, and a dataset's pointer to it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from segkit.core.arrays import Floats, Ints, as_features, unit_rows
+from segkit.core.clock import Clock
+from segkit.core.segmentation import Segmentation
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """What a method or clusterer is given: frames x dims `features`, and their increasing `frames` numbers."""
+
+    features: Floats
+    frames: Ints
+
+    @classmethod
+    def of(cls, features: ArrayLike, source: object = "features") -> "Series":
+        """Checked features of consecutive frames. `source` names them in errors."""
+        checked = as_features(features, source)
+        return cls(checked, np.arange(len(checked)))
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @cached_property
+    def directions(self) -> NDArray[np.float32]:
+        """The features with unit rows."""
+        return unit_rows(self.features)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A series with everything that components must not see.
+
+    `length` and `truth` count frames of the user's input, of which the series may hold only some.
+    `background` names the class that protocols with a background rule apply it to.
+    """
+
+    name: str
+    series: Series
+    truth: Segmentation | None = None
+    length: int | None = None
+    clock: Clock | None = None
+    background: str | None = None
+
+    @property
+    def frames(self) -> int:
+        return self.length or int(self.series.frames[-1]) + 1
+
+    def in_source_frames(self, rows: Segmentation) -> Segmentation:
+        """A segmentation of the series' rows, carried to the input's frames: each follows its nearest row."""
+        frames, cuts = self.series.frames, rows.bounds[1:-1]
+        bounds = np.concatenate([[0], (frames[cuts - 1] + frames[cuts]) // 2 + 1, [self.frames]])
+        return replace(rows, bounds=bounds, clock=self.clock)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One recording of a dataset, before it is loaded.
+
+    `files` holds every file that loading reads, by role; their contents identify the data of a run.
+    `split` is "train" or "val" in datasets that have one. `transposed` marks a layout that stores dims x frames.
+    """
+
+    name: str
+    activity: str = "all"
+    files: dict[str, Path] = field(default_factory=dict)
+    labelled: bool = True
+    split: str | None = None
+    transposed: bool = False

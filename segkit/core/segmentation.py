@@ -1,0 +1,95 @@
+"""A recording cut into labelled segments."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segkit.core.arrays import Floats, Ints, renumber
+from segkit.core.clock import Clock
+
+NO_LABEL = -1
+"""In a prediction, a frame called background. In ground truth, a frame that is not scored."""
+
+BACKGROUND = "background"
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Frames `start` to `end`, 0-based and half-open. `confidence` is that of the boundary at `start`."""
+
+    start: int
+    end: int
+    label: int | str
+    start_seconds: float | None = None
+    end_seconds: float | None = None
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Segment `i` covers frames `bounds[i]` to `bounds[i + 1]` and has label `ids[i]`.
+
+    >>> [(s.start, s.end, s.label) for s in Segmentation.from_labels(["pour", "pour", "stir"]).segments]
+    [(0, 2, 'pour'), (2, 3, 'stir')]
+    """
+
+    bounds: Ints
+    ids: Ints
+    names: tuple[str, ...] | None = None
+    """What each id is called, if labels have names."""
+    confidence: Floats | None = None
+    """From 0 to 1, for each boundary between two segments."""
+    clock: Clock | None = None
+
+    @classmethod
+    def from_labels(cls, labels: ArrayLike, names: tuple[str, ...] | None = None) -> "Segmentation":
+        """From one label a frame: integers are kept as ids, and text is numbered by first appearance."""
+        labels = np.asarray(labels)
+        starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
+        ids = labels[starts]
+        if ids.dtype.kind not in "iub":
+            names, ids = tuple(dict.fromkeys(map(str, ids))), renumber(ids)
+        return cls(np.append(starts, len(labels)), ids.astype(np.int64), names)
+
+    @property
+    def frames(self) -> int:
+        return int(self.bounds[-1])
+
+    @property
+    def labels(self) -> Ints:
+        """One id a frame."""
+        return np.repeat(self.ids, np.diff(self.bounds))
+
+    @property
+    def k(self) -> int:
+        """The number of different labels."""
+        return len(set(self.ids.tolist()) - {NO_LABEL})
+
+    @property
+    def classes(self) -> set[str]:
+        """The names of the labels that occur."""
+        return {str(self.name(label)) for label in self.ids.tolist() if label != NO_LABEL}
+
+    @property
+    def segments(self) -> list[Segment]:
+        bounds = self.bounds.tolist()
+        times = self.clock.seconds(self.bounds).round(6).tolist() if self.clock else [None] * len(bounds)
+        confidence = [None] * len(bounds) if self.confidence is None else [None, *self.confidence.round(3).tolist()]
+        return [
+            Segment(bounds[i], bounds[i + 1], self.name(label), times[i], times[i + 1], confidence[i])
+            for i, label in enumerate(self.ids.tolist())
+        ]
+
+    def name(self, label: int) -> int | str:
+        """What the id `label` is called; the id itself if labels have no names."""
+        if self.names is None:
+            return label
+        return BACKGROUND if label == NO_LABEL else self.names[label]
+
+    def head(self, frames: int) -> "Segmentation":
+        """The first `frames` frames."""
+        kept = int(np.searchsorted(self.bounds[:-1], frames))
+        confidence = None if self.confidence is None else self.confidence[: kept - 1]
+        bounds = np.append(self.bounds[:kept], min(frames, self.frames))
+        return replace(self, bounds=bounds, ids=self.ids[:kept], confidence=confidence)

@@ -1,0 +1,1 @@
+"""Methods turn features into embeddings."""
