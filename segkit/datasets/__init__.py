@@ -1,0 +1,1 @@
+"""Dataset adapters: each lists a folder's recordings and loads one."""

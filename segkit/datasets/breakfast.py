@@ -1,0 +1,33 @@
+"""Breakfast (Kuehne, Arslan and Serre, 2014)."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from segkit.core.options import Positive
+from segkit.core.recording import Entry, Recording, Series
+from segkit.datasets.folder import Folder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakfast(Folder):
+    """Ten breakfast activities, 1,712 videos."""
+
+    aliases: ClassVar[tuple[str, ...]] = ("breakfast",)
+    download: ClassVar[str] = (
+        "Download Breakfast's features and ground truth from the links at https://github.com/Annusha/unsup_temp_embed "
+        "and unpack them there, as features/ and groundTruth/"
+    )
+    defaults: ClassVar[dict[str, Any]] = {"temporal.actions": 5}
+
+    fps: Positive | None = 15.0
+    time_column: str | None = "none"
+
+    def _activity(self, place: str) -> str:
+        return place.rsplit("_", 1)[-1]
+
+    def _unlabelled(self, entry: Entry) -> Recording:
+        recording = super()._unlabelled(entry)
+        features = recording.series.features
+        if features.shape[1] == 65 and not entry.transposed:  # the official Fisher vectors have a spare row and column
+            return replace(recording, series=Series.of(features[1:, 1:], entry.name))
+        return recording

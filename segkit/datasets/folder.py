@@ -1,0 +1,82 @@
+"""Any folder with `features/`, and `groundTruth/` if it has labels. The benchmarks' adapters build on it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError
+from segkit.core.options import Positive
+from segkit.core.recording import Entry, Recording, Series
+from segkit.core.segmentation import Segmentation
+from segkit.datasets.layout import Layout, find_layout
+from segkit.datasets.pairing import MAX_MISMATCH, with_truth
+from segkit.formats.arrays import ARRAY_SUFFIXES
+from segkit.formats.features import FileOptions, read_features
+from segkit.formats.labels import read_labels
+from segkit.formats.spans import Target
+
+
+@dataclass(frozen=True, kw_only=True)
+class Folder(FileOptions):
+    """Your own recordings. Each folder below features/ is one activity."""
+
+    aliases: ClassVar[tuple[str, ...]] = ()
+    download: ClassVar[str] = "Put one file a recording in features/, and any labels in groundTruth/"
+
+    fps: Positive | None = None
+    background: str | None = None
+    """The label to which protocols apply their background rule."""
+
+    def entries(self, root: Path) -> list[Entry]:
+        layout = self._layout(root)
+        return [self._entry(layout, place) for place in layout.inputs]
+
+    def describe(self, root: Path) -> tuple[str, list[str]]:
+        """The layout found, and the label files that no recording uses."""
+        layout = self._layout(root)
+        used = {layout.label_file(place) for place in layout.inputs}
+        unused = [path.name for path in layout.labels.places.values() if path not in used]
+        return f"{layout.title} in {layout.base}", unused
+
+    def load(self, entry: Entry) -> Recording:
+        recording = self._unlabelled(entry)
+        if not entry.labelled:
+            return _turned(recording) if entry.transposed else recording
+        truth = self._truth(entry, Target(entry.name, None if entry.transposed else recording.frames, recording.clock))
+        return with_truth(_turned(recording) if _is_transposed(entry, recording, truth.frames) else recording, truth)
+
+    def _layout(self, root: Path) -> Layout:
+        layout = find_layout(root, self.aliases)
+        if layout is None:
+            raise InputError(f"no recordings in {root}. {self.download}")
+        return layout
+
+    def _entry(self, layout: Layout, place: str) -> Entry:
+        path, labels = layout.inputs[place], layout.label_file(place)
+        files = {"features": path} | ({"labels": labels} if labels else {})
+        transposed = bool(self.aliases) and layout.is_mstcn and path.suffix.lower() in ARRAY_SUFFIXES
+        return Entry(layout.names[place], self._activity(place), files, labels is not None, transposed=transposed)
+
+    def _activity(self, place: str) -> str:
+        return Path(place).parent.name or "all"
+
+    def _unlabelled(self, entry: Entry) -> Recording:
+        features, clock = read_features(entry.files["features"], self)
+        clock = clock or (Clock(self.fps) if self.fps else None)
+        return Recording(entry.name, Series.of(features), clock=clock, background=self.background)
+
+    def _truth(self, entry: Entry, target: Target) -> Segmentation:
+        return read_labels(entry.files["labels"], target)
+
+
+def _is_transposed(entry: Entry, recording: Recording, labelled: int) -> bool:
+    """Whether a stored array's columns are its frames. The labels' count decides, as either side may be the longer."""
+    by_rows, by_columns = (abs(side - labelled) for side in recording.series.features.shape)
+    if entry.transposed:
+        return by_columns <= by_rows or by_rows > MAX_MISMATCH
+    return entry.files["features"].suffix.lower() in ARRAY_SUFFIXES and by_columns == 0 < by_rows
+
+
+def _turned(recording: Recording) -> Recording:
+    return replace(recording, series=Series.of(recording.series.features.T, recording.name))

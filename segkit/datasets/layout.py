@@ -1,0 +1,129 @@
+"""Finding a dataset's folders, in the layouts that downloads unpack to."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from segkit.core.errors import InputError
+from segkit.formats.features import FEATURE_SUFFIXES
+from segkit.formats.files import files_under, natural, visible
+from segkit.formats.labels import LABEL_SUFFIXES
+
+_FEATURES = ("features", "breakfastdata")
+_LABELS = ("groundtruth", "segmentationcoarse", "labels", "annotations")
+_MAPPINGS = ("mapping", "mappping")  # the second is how TSA's code spells it
+_EXTENSIONS = (*LABEL_SUFFIXES, *FEATURE_SUFFIXES)
+_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The folder that holds `features/`, and what lies beside that."""
+
+    base: Path
+
+    @property
+    def is_mstcn(self) -> bool:
+        """MS-TCN's archive, which stores dims x frames, has its mapping at the top."""
+        return child(self.base, "mappingtxt") is not None or child(self.base, "splits") is not None
+
+    @property
+    def title(self) -> str:
+        kind = "MS-TCN" if self.is_mstcn else "CTE" if self.mapping("mapping") else "plain"
+        folders = filter(None, (child(self.base, *names) for names in (_FEATURES, _LABELS, _MAPPINGS)))
+        return f"{kind} ({', '.join(folder.name + '/' for folder in folders)})"
+
+    @cached_property
+    def inputs(self) -> dict[str, Path]:
+        """Each recording's file, by its path below `features/` without the extension."""
+        folder = child(self.base, *_FEATURES)
+        paths = files_under(folder, FEATURE_SUFFIXES) if folder else []
+        paths = [path for path in paths if path.stem.lower() != "readme"]
+        paths.sort(key=lambda path: -FEATURE_SUFFIXES.index(path.suffix.lower()))  # the preferred kind last, to win
+        found = {path.relative_to(folder or self.base).with_suffix("").as_posix(): path for path in paths}
+        return dict(sorted(found.items(), key=lambda item: natural(item[0])))
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """What each of `inputs` is called: its file's name, or its whole path where that name is not unique."""
+        stems = Counter(Path(place).name for place in self.inputs)
+        return {place: Path(place).name if stems[Path(place).name] == 1 else place for place in self.inputs}
+
+    @cached_property
+    def labels(self) -> "LabelFolder":
+        return LabelFolder(child(self.base, *_LABELS))
+
+    def label_file(self, place: str) -> Path | None:
+        """The labels for one of `inputs`."""
+        return self.labels.find(place, by_name=self.names[place] == Path(place).name)
+
+    def mapping(self, name: str) -> Path | None:
+        """The mapping file `name`.txt, wherever this layout keeps it."""
+        parents = filter(None, (self.base, child(self.base, *_LABELS)))
+        folders = [self.base, *filter(None, (child(parent, *_MAPPINGS) for parent in parents))]
+        return next(filter(None, (child(folder, f"{name}txt", f"{name}csv") for folder in folders)), None)
+
+
+@dataclass(frozen=True)
+class LabelFolder:
+    """Label files, which may have any extension or none, and may lie in subfolders."""
+
+    folder: Path | None
+
+    @cached_property
+    def places(self) -> dict[str, Path]:
+        """Each file, by its path below the folder without the extension."""
+        return {
+            _without_extensions(path).relative_to(self.folder or "").as_posix(): path
+            for path in (files_under(self.folder) if self.folder else [])
+            if path.suffix.lower() not in (".pkl", ".xml", ".bak", ".pfsx")
+            and not path.stem.lower().endswith(("_idt", "readme"))
+            and plain(path.parent.name) not in _MAPPINGS
+        }
+
+    def find(self, place: str, by_name: bool = True) -> Path | None:
+        """The file of that name in a subfolder of that name; else, with `by_name`, the only one of that name."""
+        parts = place.casefold().split("/")
+        found = self._by_name.get(parts[-1], [])
+        beside = [path for path in found if parts[-2:-1] == [path.parent.name.casefold()]]
+        return beside[0] if beside else found[0] if by_name and len(found) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for place, path in self.places.items():
+            found.setdefault(Path(place).name.casefold(), []).append(path)
+        return found
+
+
+def _without_extensions(path: Path) -> Path:
+    """A dot in a name, as in take.2, does not start an extension."""
+    while path.suffix.lower() in _EXTENSIONS:
+        path = path.with_suffix("")
+    return path
+
+
+def find_layout(root: Path, aliases: tuple[str, ...]) -> Layout | None:
+    """The layout at `root` or a little below. Among several datasets, the one in a folder named like an alias."""
+    level = [root] if root.is_dir() else []
+    for _ in range(_DEPTH + 1):
+        bases = [folder for folder in level if Layout(folder).inputs]
+        named = [base for base in bases if any(plain(part) in aliases for part in base.relative_to(root).parts)]
+        if len(named or bases) > 1:
+            raise InputError(f"{root} holds several datasets ({', '.join(b.name for b in bases)}). Give one as --root")
+        if bases:
+            return Layout((named or bases)[0])
+        level = [path for folder in level for path in sorted(folder.iterdir()) if path.is_dir() and visible(path.name)]
+    return None
+
+
+def child(folder: Path, *names: str) -> Path | None:
+    """The first of `names` in the folder, whatever its letter case and punctuation."""
+    held = {plain(path.name): path for path in folder.iterdir()} if folder.is_dir() else {}
+    return next((held[name] for name in names if name in held), None)
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())

@@ -1,0 +1,72 @@
+"""50Salads (Stein and McKenna, 2013)."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from segkit.core.errors import InputError
+from segkit.core.options import Positive, headline
+from segkit.core.recording import Entry
+from segkit.core.segmentation import BACKGROUND, Segmentation
+from segkit.datasets.folder import Folder
+from segkit.datasets.layout import Layout
+from segkit.formats.labels import read_mapping
+from segkit.formats.spans import Target, from_names
+
+_CUT_AND_MIX, _DRESSING, _SERVE = "cut_and_mix_ingredients", "prepare_dressing", "serve_salad"
+_INGREDIENTS = ("cucumber", "tomato", "cheese", "lettuce")
+_COARSER = {  # a mid label's eval and high labels, for downloads that come without mapping files
+    **{name: (name, name) for name in ("action_start", "action_end", BACKGROUND)},
+    **{name: (name, _DRESSING) for name in ("add_oil", "add_pepper", "mix_dressing")},
+    **{name: (name, _CUT_AND_MIX) for name in ("mix_ingredients", "peel_cucumber")},
+    **{name: (name, _SERVE) for name in ("add_dressing", "serve_salad_onto_plate")},
+    **dict.fromkeys(("add_salt", "add_vinegar"), ("null", _DRESSING)),
+    **{f"cut_{name}": ("cut", _CUT_AND_MIX) for name in _INGREDIENTS},
+    **{f"place_{name}_into_bowl": ("place", _CUT_AND_MIX) for name in _INGREDIENTS},
+}
+_TSA_SETTINGS = {"high": (5, 0.1, 0.1), "mid": (10, 0.4, 0.8), "eval": (10, 0.6, 0.6)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Salads(Folder):
+    """Fifty videos of making a salad, labelled at three granularities."""
+
+    aliases: ClassVar[tuple[str, ...]] = ("50salads", "fs", "salads")
+    download: ClassVar[str] = (
+        "Download 50Salads' features and ground truth from the links at https://github.com/Annusha/unsup_temp_embed "
+        "and unpack them there, as features/, groundTruth/ and mapping/"
+    )
+
+    granularity: Literal["mid", "eval", "high"] = headline("mid")
+    fps: Positive | None = 30.0
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        actions, lr, tolerance = _TSA_SETTINGS[self.granularity]
+        return {"temporal.actions": actions, "tsa.lr": lr, "tsa.tolerance": tolerance, "tsa.epochs": 15}
+
+    def _entry(self, layout: Layout, place: str) -> Entry:
+        entry = super()._entry(layout, place)
+        mapping = layout.mapping(f"mapping{self.granularity}") if self.granularity != "mid" else None
+        return replace(entry, files={**entry.files, "mapping": mapping}) if mapping else entry
+
+    def _truth(self, entry: Entry, target: Target) -> Segmentation:
+        mid = super()._truth(entry, target)
+        if self.granularity == "mid":
+            return mid
+        coarser = self._coarser(entry.files.get("mapping"))
+        names = [str(segment.label).casefold() for segment in mid.segments]
+        if missing := [name for name in names if name not in coarser]:
+            where = entry.files.get("mapping", "50Salads' classes")
+            raise InputError(f"{entry.files['labels']}: the label '{missing[0]}' is not in {where}")
+        return from_names(entry.files["labels"], [coarser[name] for name in names], np.diff(mid.bounds).tolist())
+
+    def _coarser(self, mapping: Path | None) -> dict[str, str]:
+        standard = {name: levels[self.granularity == "high"] for name, levels in _COARSER.items()}
+        if mapping is None:
+            return standard
+        numbers = read_mapping(mapping)
+        first = {number: name for name, number in reversed(numbers.items())}
+        return {name: f"{number} {standard.get(first[number], first[number])}" for name, number in numbers.items()}

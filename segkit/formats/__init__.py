@@ -1,0 +1,1 @@
+"""Reading and writing feature, label and annotation files. Other tools' time conventions stop here."""

@@ -1,0 +1,57 @@
+"""Arrays in NumPy's and MATLAB's files, read without running any code."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segkit.core.arrays import check_size
+from segkit.core.errors import InputError
+from segkit.formats.files import reading
+
+ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
+
+
+def read_array(path: Path, key: str | None, likely: tuple[str, ...]) -> NDArray[Any]:
+    """The array called `key`; else the file's only one; else the only one with a `likely` name, or the only matrix."""
+    suffix = path.suffix.lower()
+    with reading(path, f"a {suffix} file"):
+        if suffix == ".npy":
+            _check(np.load(path, mmap_mode="r").shape, path)
+            return np.load(path)
+        if suffix == ".npz":
+            with np.load(path) as archive:
+                shapes = {name: _stored_shape(archive, name) for name in archive.files}
+                return archive[_choose(path, shapes, key, likely)]
+        from scipy import io, sparse
+
+        if io.matlab.matfile_version(path)[0] == 2:
+            raise InputError(f"{path}: MATLAB's v7.3 format is not read. Save it with '-v7'")
+        name = _choose(path, {name: shape for name, shape, _ in io.whosmat(path)}, key, likely)
+        array = io.loadmat(path, variable_names=[name])[name]
+        array = array.toarray() if sparse.issparse(array) else array
+        return array[0] if len(array) == 1 else array  # MATLAB has no vectors, only single rows
+
+
+def _stored_shape(archive: Any, name: str) -> tuple[int, ...]:
+    with archive.zip.open(f"{name}.npy") as member:
+        old = np.lib.format.read_magic(member) == (1, 0)
+        return (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(member)[0]
+
+
+def _choose(path: Path, shapes: dict[str, tuple[int, ...]], key: str | None, likely: tuple[str, ...]) -> str:
+    arrays = [name for name, shape in shapes.items() if np.prod(shape) > 1]
+    matrices = [name for name in arrays if sum(side > 1 for side in shapes[name]) > 1]
+    guesses = [list(shapes), arrays, [name for name in arrays if name.lower() in likely], matrices]
+    for names in [[name for name in shapes if name == key]] if key else guesses:
+        if len(names) == 1:
+            _check(shapes[names[0]], path)
+            return names[0]
+    held = ", ".join(f"{name} {shape}" for name, shape in shapes.items()) or "nothing"
+    raise InputError(f"{path}: the file holds {held}. Choose an array with --key")
+
+
+def _check(shape: tuple[int, ...], path: Path) -> None:
+    sides = sorted(shape, reverse=True) or [1]  # which side counts frames is not known yet
+    check_size(sides[0], int(np.prod(sides[1:], dtype=object)), path)

@@ -1,0 +1,135 @@
+"""Feature files. Columns that count frames or give the time are told apart from the features."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from segkit.core.arrays import Floats, as_features
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError
+from segkit.core.notes import note
+from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
+from segkit.formats.cells import ticks_per_second
+from segkit.formats.files import replacing
+from segkit.formats.numeric import Columns, read_columns
+from segkit.formats.table import key, read_table
+
+FEATURE_SUFFIXES = (".txt", *ARRAY_SUFFIXES, ".csv", ".tsv", ".dat", ".xlsx")
+_INDEX = re.compile(r"unnamed \d+|(frame|sample|row)s?( ?(id|idx|index|no|nr|num|number))?|index|idx|id|no|nr|[in]|")
+_TIME = re.compile(r"(.* )?(t|time ?stamps?|times?|elapsed|seconds|secs?|millis|milliseconds|ms)( .*)?|s")
+_LABELS = re.compile(r"(labels?|class|ground ?truth|gt|activity|action)( id)?")
+_ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """What settles a feature file that can be read in more than one way."""
+
+    decimal: Literal[".", ","] | None = None
+    time_column: str | None = None
+    """A name, a position from 1, or "none" to take no unnamed column for the time."""
+    key: str | None = None
+    """The array or sheet, in a file that holds several."""
+    transpose: bool = False
+    """Whether frames are the file's columns."""
+
+
+def read_features(path: Path, options: FileOptions | None = None) -> tuple[Floats, Clock | None]:
+    """The frames x dims features and, if the file has a time column, its clock."""
+    options = options or FileOptions()
+    stored = path.suffix.lower() in ARRAY_SUFFIXES
+    if stored:
+        array = read_array(path, options.key, ("features", "feature", "feats", "feat", "x", "data"))
+        columns = Columns(as_features(array.T if options.transpose else array, path))
+    else:
+        columns = read_columns(read_table(path, options.key), options.decimal)
+        columns = Columns(columns.values.T) if options.transpose else columns
+    roles = _roles(path, columns, options.time_column, stored)
+    if len(roles) == columns.values.shape[1]:
+        raise InputError(f"{path}: its columns only count frames or give times or labels; no feature is left")
+    times = [i for i, role in roles.items() if role == "time"]
+    clock = _clock(path, columns, times[0]) if times else None
+    return as_features(np.delete(columns.values, list(roles), axis=1) if roles else columns.values, path), clock
+
+
+def write_features(path: Path, features: Floats, seconds: Floats | None = None) -> None:
+    """Save frames x dims as .npy or as text, where a .csv or .tsv file starts each row with its `seconds`."""
+    delimiter = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower(), " ")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        if path.suffix.lower() == ".npy":
+            np.save(file, features)
+        elif seconds is None or delimiter == " ":
+            np.savetxt(file, features, "%.9g", delimiter)
+        else:
+            header = delimiter.join(["time_s", *(f"f{i}" for i in range(features.shape[1]))])
+            np.savetxt(file, np.column_stack([seconds, features]), "%.9g", delimiter, header=header, comments="")
+
+
+def _roles(path: Path, columns: Columns, time_column: str | None, stored: bool) -> dict[int, str]:
+    """For each column that is no feature, whether it is an index, the time or the labels."""
+    values = columns.values
+    names = [key(name) for name in columns.names or []]
+    roles = dict.fromkeys(columns.moments, "time")
+    if time_column not in (None, "none"):
+        places = {**{str(i + 1): i for i in range(values.shape[1])}, **{name: i for i, name in enumerate(names)}}
+        if key(str(time_column)) not in places:
+            raise InputError(f"{path}: no column '{time_column}'. Give its name, or its position from 1")
+        roles = {places[key(str(time_column))]: "time", **roles}
+    for i, name in enumerate(names):
+        if _LABELS.fullmatch(name):
+            note(f"{path.name}: column '{name}' holds labels; left out")
+            roles.setdefault(i, "labels")
+        elif _INDEX.fullmatch(name) and (len(name) > 2 or (_rises(values[:, i]) and not (values[:, i] % 1).any())):
+            roles.setdefault(i, "index")
+        elif _TIME.fullmatch(name) and (_rises(values[:, i]) or name in ("time", "timestamp", "time s")):
+            roles.setdefault(i, "time")
+    for i in range(min(2, values.shape[1] - 1) if time_column is None else 0):  # an index, then perhaps the time
+        role = roles.get(i) or _unnamed_role(path, values[:, i], i, stored, "time" in roles.values())
+        if role is None:
+            break
+        roles[i] = role
+    return roles
+
+
+def _rises(column: Floats) -> bool:
+    return bool((np.diff(column) >= 0).all() and column[-1] > column[0])
+
+
+def _unnamed_role(path: Path, column: Floats, place: int, stored: bool, timed: bool) -> str | None:
+    steps = np.diff(column)
+    if len(steps) < 3 or steps.min() <= 0:
+        return None
+    if (steps == 1).all() and column[0] % 1 == 0:
+        role = "index"
+    elif stored or timed or len(column) < _ENOUGH_TO_TELL:
+        return None
+    elif steps.max() < 1.5 * steps.min():
+        role = "time" if (column % 1).any() else "index"
+    else:
+        raise InputError(
+            f"{path}: column {place + 1} only ever rises, so it may be the time. "
+            f"Pass --time-column {place + 1} if it is, or --time-column none if it is a feature"
+        )
+    note(f"{path.name}: column {place + 1} rises evenly; taken for the {role} (--time-column none keeps it)")
+    return role
+
+
+def _clock(path: Path, columns: Columns, place: int) -> Clock | None:
+    times = columns.values[:, place].astype(np.float64)
+    if (back := np.flatnonzero(np.diff(times) < 0)).size:
+        raise InputError(f"{path}: the time goes backwards in row {back[0] + 1} (counted from 0). Sort the rows")
+    if times[-1] == times[0]:
+        return None
+    unit = 1.0 if place in columns.moments else ticks_per_second(key(columns.names[place]) if columns.names else "")
+    if unit is None and not (times % 1).any() and np.diff(times).mean() > 1:
+        note(f"{path.name}: the time column names no unit, so no seconds are given. Call it time_ms or time_s")
+        return None
+    dated = place in columns.moments or times[0] > 1e8  # count from the first frame, not from midnight or 1970
+    times = (times - times[0] * dated) / (unit or 1)
+    if not np.diff(times).all():  # stamps coarser than the frames
+        starts = np.flatnonzero(np.append(True, np.diff(times) > 0))
+        return Clock(float(starts[-1] / (times[-1] - times[0])))
+    return Clock.from_times(times)

@@ -1,0 +1,88 @@
+"""What every reader and writer needs from the file system."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from segkit.core.errors import InputError, SegkitError
+
+MAX_TEXT_BYTES = 4 << 30
+
+
+def read_text(path: Path) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_path
+
+    if existing(path).stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"{path}: past the limit of {MAX_TEXT_BYTES >> 30} GB for text. Save it as .npy")
+    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=4, preemptive_behaviour=False).best()
+    if text is None:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+    return str(text)
+
+
+def existing(path: Path) -> Path:
+    """`path`, if it is a file."""
+    if not path.is_file():
+        raise InputError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}")
+    return path
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Report whatever another library's parser raises as a fault of the file."""
+    existing(path)
+    try:
+        yield
+    except (SegkitError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{path}: cannot be read as {kind} ({error})") from error
+
+
+def refuse_overwrite(paths: Iterable[Path], force: bool) -> None:
+    for path in paths:
+        if path.exists() and not force:
+            raise SegkitError(f"{path} exists. Pass --force to overwrite it")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that becomes `path` only if the block finishes, so that no reader meets half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{os.urandom(6).hex()}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def files_under(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """The files at any depth, in natural order, without hidden ones and those that editors leave behind."""
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = filter(visible, folders)
+        found += [Path(parent, name) for name in names if visible(name)]
+    return sorted((path for path in found if suffixes is None or path.suffix.lower() in suffixes), key=natural)
+
+
+def visible(name: str) -> bool:
+    """Whether a file or folder is the user's own, not one that a system or editor put there."""
+    return not name.startswith((".", "~$", "__MACOSX")) and name.lower() not in {"thumbs.db", "desktop.ini"}
+
+
+def natural(name: object) -> list[str | int]:
+    """A sort key that puts clip2 before clip10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(name)))]
+
+
+def digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes, or of the digests of a folder's files."""
+    if path.is_dir():
+        return hashlib.sha256("".join(map(digest, files_under(path))).encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

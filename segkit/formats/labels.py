@@ -1,0 +1,66 @@
+"""Label files of every kind, and the maps from label names to class numbers."""
+
+import re
+from pathlib import Path
+
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError
+from segkit.core.notes import collect_notes
+from segkit.core.segmentation import Segmentation
+from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
+from segkit.formats.features import FEATURE_SUFFIXES
+from segkit.formats.label_tables import read_label_table
+from segkit.formats.spans import SeveralRecordingsError, Target, from_names
+from segkit.formats.table import read_table
+
+LABEL_SUFFIXES = (".labels", ".label", ".lab", ".gt", ".json", ".eaf", ".vtt")
+"""Besides those that feature files have."""
+
+_ID_FIRST = re.compile(r'\W*?(?P<id>-?\d+)"?[\s,;:=|]+"?(?P<name>.*?\S)["\s,;]*')
+_ID_LAST = re.compile(r'[\s"]*(?P<name>.*?\S)"?[\s,;:=|]+"?(?P<id>-?\d+)["\s,;]*')
+
+
+def read_labels(path: Path, target: Target | None = None) -> Segmentation:
+    """The named segments in a file, whatever its format."""
+    target = target or Target(path.stem)
+    if path.suffix.lower() in ARRAY_SUFFIXES:
+        return _read_array(path)
+    return read_label_table(path, target)
+
+
+def recordings_in(path: Path) -> list[str]:
+    """The names of the recordings that a file describes; its own name if it gives none."""
+    try:
+        with collect_notes():
+            read_labels(path, Target(None, clock=Clock(1000)))
+    except SeveralRecordingsError as several:
+        return several.names
+    return [path.stem if path.suffix.lower() in (*LABEL_SUFFIXES, *FEATURE_SUFFIXES) else path.name]
+
+
+def read_mapping(path: Path) -> dict[str, int]:
+    """Each name's class number, by its case-folded name. Several names may share a number."""
+    table = read_table(path)
+    matches = max(
+        ([pattern.fullmatch(line[:1000]) for line in table.lines] for pattern in (_ID_FIRST, _ID_LAST)),
+        key=lambda found: sum(map(bool, found)),
+    )
+    mapping: dict[str, int] = {}
+    for row, match in enumerate(matches):
+        if match is None:
+            if (mapping or not any(matches)) and not table.lines[row].startswith("#"):
+                raise table.error(row, "expected a class number and a name")
+        elif mapping.setdefault(" ".join(match["name"].split()).casefold(), int(match["id"])) != int(match["id"]):
+            raise table.error(row, f"'{match['name']}' already has another number")
+    return mapping
+
+
+def _read_array(path: Path) -> Segmentation:
+    labels = read_array(path, None, ("labels", "label", "y", "gt", "truth"))
+    if not labels.size or labels.size != max(labels.shape, default=0) or labels.dtype.kind not in "fiubUS":
+        raise InputError(f"{path}: expected one label a frame, got a {labels.dtype} array of shape {labels.shape}")
+    if labels.dtype.kind == "f" and (labels % 1 != 0).any():
+        raise InputError(f"{path}: labels must be whole numbers or text")
+    runs = Segmentation.from_labels(labels.ravel().astype(str if labels.dtype.kind in "US" else int))
+    segments = runs.segments
+    return from_names(path, [str(s.label) for s in segments], [s.end - s.start for s in segments])

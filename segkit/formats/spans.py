@@ -1,0 +1,98 @@
+"""From labelled spans, however a file counts them, to a Segmentation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from segkit.core.arrays import MAX_FRAMES
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError
+from segkit.core.notes import note
+from segkit.core.segmentation import BACKGROUND, Segmentation
+
+Span = tuple[float, float, str]
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is known of the recording that a label file describes."""
+
+    name: str | None = None
+    """Picks the recording in a file that describes several."""
+    frames: int | None = None
+    clock: Clock | None = None
+
+    def among(self, path: Path, names: Sequence[str]) -> str:
+        """Which of the recordings that a file describes is this one."""
+        held = list(dict.fromkeys(names))
+        mine = [
+            name for name in held if self.name and self.name.casefold() in map(str.casefold, (name, Path(name).stem))
+        ]
+        if len(held) != 1 and not mine:
+            raise SeveralRecordingsError(path, held, self.name)
+        return (mine or held)[0]
+
+
+class SeveralRecordingsError(InputError):
+    def __init__(self, path: Path, names: list[str], wanted: str | None) -> None:
+        super().__init__(
+            f"{path}: it describes {len(names)} recordings ({', '.join(names[:5])}), none of them '{wanted}'"
+        )
+        self.names = names
+
+
+def from_names(path: Path, names: Sequence[str], lengths: Sequence[int] | None = None) -> Segmentation:
+    """From one name a frame, or a run. Names that differ only in letter case or spacing are one label."""
+    spelling: dict[str, str] = {}
+    tidy = {name: " ".join(name.split()) for name in dict.fromkeys(names)}
+    same = {name: spelling.setdefault(text.casefold(), text) for name, text in tidy.items()}
+    if merged := [text for name, text in tidy.items() if same[name] != text]:
+        note(f"{path.name}: '{merged[0]}' is read as '{spelling[merged[0].casefold()]}'")
+    ids = {text: i for i, text in enumerate(spelling.values())}
+    runs = Segmentation.from_labels(np.array([ids[same[name]] for name in names]), tuple(ids))
+    return runs if lengths is None else replace(runs, bounds=np.append(0, np.cumsum(lengths))[runs.bounds])
+
+
+def from_frames(path: Path, spans: Sequence[Span], frames: int | None = None) -> Segmentation:
+    """From 0-based, half-open spans. Frames that none covers, up to `frames`, are background."""
+    names: list[str] = []
+    lengths, reached = [], 0
+    for start, end, name in sorted(spans):
+        if not 0 <= start <= end <= MAX_FRAMES:
+            raise InputError(f"{path}: '{name}' runs from frame {start:.0f} to {end:.0f}, which is no possible span")
+        if start == end:
+            continue
+        if start < reached:
+            raise InputError(f"{path}: '{name}' starts at frame {start:.0f}, inside '{names[-1]}'. Remove the overlap")
+        names += [BACKGROUND, name] if start > reached else [name]
+        lengths += [int(start) - reached, int(end - start)] if start > reached else [int(end - start)]
+        reached = int(end)
+    if not names:
+        raise InputError(f"{path}: no labelled segment")
+    if frames and frames > reached:
+        names, lengths = [*names, BACKGROUND], [*lengths, frames - reached]
+    return from_names(path, names, lengths)
+
+
+def from_seconds(path: Path, spans: Sequence[Span], target: Target) -> Segmentation:
+    """From spans in seconds, as annotation tools give them: time left unlabelled at the end is background too."""
+    if target.clock is None:
+        raise InputError(f"{path}: its times are in seconds, and the frame rate is not known. Pass --fps")
+    times = np.array([span[:2] for span in spans], dtype=float).reshape(-1, 2)
+    edges = target.clock.frames(np.clip(np.nan_to_num(times, nan=-1), -1, 1e9))
+    in_frames = [(start, end, span[2]) for (start, end), span in zip(edges.tolist(), spans, strict=True)]
+    return replace(from_frames(path, in_frames, target.frames), clock=target.clock)
+
+
+def from_counts(path: Path, spans: Sequence[Span], target: Target) -> Segmentation:
+    """From frame numbers, whose convention shows in how one span meets the next."""
+    spans = sorted(spans)
+    joins = [after[0] - before[1] for before, after in pairwise(spans)]
+    inclusive = 1 in joins and 0 not in joins
+    first = int(spans[0][0] == 1 and (inclusive or not joins))
+    shifted = [(start - first, end + (inclusive or first) - first, name) for start, end, name in spans]
+    has_gaps = any(join > 1 for join in joins) or shifted[0][0] > 0
+    return from_frames(path, shifted, target.frames if has_gaps else None)
