@@ -1,0 +1,1 @@
+"""Matching clusters to classes, the scores, and the named protocols that combine them."""
