@@ -1,0 +1,1 @@
+"""Plugin hooks, discovery, and building components from names and options."""

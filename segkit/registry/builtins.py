@@ -1,0 +1,44 @@
+"""segkit's own components, registered as any plugin's are."""
+
+from segkit.registry.catalogue import Registry
+from segkit.registry.hooks import hookimpl
+
+_COMPONENTS = {
+    "dataset": {
+        "breakfast": "datasets.breakfast:Breakfast",
+        "50salads": "datasets.salads:Salads",
+        "yti": "datasets.yti:YTI",
+        "gtea": "datasets.gtea:GTEA",
+        "folder": "datasets.folder:Folder",
+        "synthetic": "datasets.synthetic:Synthetic",
+    },
+    "distance": {
+        "kl": "distances.divergences:KL",
+        "hellinger": "distances.divergences:Hellinger",
+        "cross-entropy": "distances.divergences:CrossEntropy",
+        "jensen-shannon": "distances.divergences:JensenShannon",
+    },
+    "kernel": {
+        "temporal": "kernels.temporal:Temporal",
+        "semantic": "kernels.semantic:Semantic",
+    },
+    "method": {
+        "tsa": "methods.tsa:TSA",
+        "smooth": "methods.baselines:Smooth",
+        "raw": "methods.baselines:Raw",
+    },
+    "clusterer": {
+        "kmeans": "clusterers.kmeans:KMeans",
+        "spectral": "clusterers.spectral:Spectral",
+        "finch": "clusterers.finch:Finch",
+        "twfinch": "clusterers.finch:TWFinch",
+        "equal": "clusterers.equal:Equal",
+    },
+}
+
+
+@hookimpl
+def segkit_register(registry: Registry) -> None:
+    for kind, components in _COMPONENTS.items():
+        for name, path in components.items():
+            registry.add(kind, name, f"segkit.{path}")
