@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint example
+
+demo: .venv/basic
+	$(BIN)/segkit demo
+
+test: .venv/full
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: .venv/full
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+example: .venv/basic
+	rm -f experiments.db.example
+	$(BIN)/segkit sweep --dataset synthetic --set synthetic.recordings=3 --vary window=25,auto --seeds 2 \
+		--db experiments.db.example
+	$(BIN)/python -c "import sqlite3; sqlite3.connect('experiments.db.example').execute('PRAGMA journal_mode=DELETE')"
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/basic: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/full: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable ".[cluster,dev]"
+	touch $@ .venv/basic

@@ -1,0 +1,34 @@
+"""The `segkit` command. Its modules parse, call and print; each imports what it calls only when it runs."""
+
+import typer
+
+from segkit.cli import catalogue, results, runs, training
+from segkit.cli.output import Reporting
+
+app = typer.Typer(cls=Reporting, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"segkit {version('segkit-tas')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(version: bool = typer.Option(False, "--version", callback=_version, help="Show the version.")) -> None:
+    """Split recordings into actions without labels, and align them in time."""
+
+
+for command in (
+    training.demo, training.train, training.sweep, training.study,
+    results.compare, results.score, results.plot, results.report, catalogue.plugins,
+):  # fmt: skip
+    app.command()(command)
+app.add_typer(runs.app, name="runs")
+app.add_typer(catalogue.datasets, name="datasets")
+
+
+def main() -> None:
+    app(prog_name="segkit")

@@ -1,0 +1,97 @@
+"""Options that several commands share."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from segkit.cli.output import Format
+
+
+def text(metavar: str, about: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=about, show_default=False)
+
+
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+Db = Annotated[Path | None, text("FILE", "The store. Default: $SEGKIT_DB, else ./experiments.db.")]
+Force = Annotated[bool, Option("--force", help="Overwrite files that exist.")]
+Fps = Annotated[float | None, text("F", "Frames a second, for files that do not say.")]
+Sets = Annotated[
+    list[str] | None, text("KEY=VALUE", "Any parameter; `segkit plugins` lists them. Repeatable.", "--set")
+]
+Protocol = Annotated[str | None, text("NAME", "Score as tsa, twfinch, cte, asot, asot-video or mstcn does.")]
+Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where encoders and alignment models run.")]
+
+
+@dataclass
+class DataOptions:
+    dataset: Annotated[str | None, text("NAME", "The adapter; `segkit datasets list` names them.")] = None
+    root: Annotated[Path | None, text("DIR", "Its folder. Default: $SEGKIT_DATA/NAME, else ./data/NAME.")] = None
+    granularity: Annotated[str | None, text("LEVEL", "50Salads' labels: mid, eval or high.")] = None
+    activity: Annotated[str | None, text("A,B", "Only these activities.")] = None
+    videos: Annotated[str | None, text("GLOB", "Only recordings with such names.")] = None
+    exclude: Annotated[str | None, text("GLOB", "No recordings with such names.")] = None
+    config: Annotated[Path | None, text("FILE.toml", "Parameters, which options and --set override.")] = None
+    sets: Sets = None
+
+
+@dataclass
+class MethodOptions:
+    method: Annotated[str | None, text("NAME", "What turns features into embeddings.")] = None
+    seed: Annotated[str | None, text("N", "Default: 0.")] = None
+    device: Device = None
+
+
+@dataclass
+class SegmentationOptions:
+    loss: Annotated[str | None, text("NAME", "TSA's distance: kl, hellinger, cross-entropy, jensen-shannon.")] = None
+    kernels: Annotated[str | None, text("A,B", "TSA's kernels. Default: temporal,semantic.")] = None
+    window: Annotated[str | None, text("FRAMES", "The temporal kernel's window. Default: auto.")] = None
+    bandwidth: Annotated[str | None, text("H", "The semantic kernel's h in exp(-(1 - cos) / h).")] = None
+    clusterers: Annotated[str | None, text("A,B", "Default: kmeans,spectral,finch,twfinch.")] = None
+    k: Annotated[str | None, text("K", "truth, mean, total, auto or a number. Default: truth, else auto.", "--k")] = (
+        None
+    )
+    protocol: Protocol = None
+
+
+@dataclass
+class BenchOptions:
+    jobs: Annotated[int | None, text("N", "Worker processes. Default: one a core.")] = None
+    scheduler: Annotated[str | None, text("ADDRESS", "Run on this dask scheduler's workers.")] = None
+    db: Db = None
+
+
+def given(*groups: Any) -> dict[str, Any]:
+    """The parameters from a config file, then those from options, then those from --set."""
+    from segkit.experiments.config import assignments, read_config
+
+    typed = {key: value for group in groups for key, value in vars(group).items() if value is not None}
+    config, sets = typed.pop("config", None), typed.pop("sets", [])
+    return (read_config(config) if config else {}) | typed | dict(assignments(sets, "--set"))
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take dataclasses of options: Typer sees their fields, and the command gets them whole."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in parameters if dataclasses.is_dataclass(p.annotation)}
+    flat = [
+        field.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for p in parameters
+        for field in (inspect.signature(p.annotation).parameters.values() if p.name in groups else [p])
+    ]
+
+    @functools.wraps(command)
+    def regrouped(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
+        command(**values)
+
+    vars(regrouped)["__signature__"] = inspect.Signature(flat)
+    regrouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return regrouped

@@ -1,0 +1,110 @@
+"""Commands that compare, score and draw results."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from segkit.cli.options import Db, Force, FormatOption, Fps, Protocol, text
+from segkit.cli.output import Format, show, tell
+
+By = Annotated[str, text("KEY[,KEY]", "The parameters to tabulate.")]
+
+
+def compare(
+    by: By = "",
+    where: Annotated[list[str] | None, text("KEY=VALUE", "Only runs with this value. Repeatable.")] = None,
+    metric: Annotated[str | None, text("NAME", "What to rank by. Default: mof, or phase_accuracy.")] = None,
+    protocol: Protocol = None,
+    per_activity: Annotated[bool, Option("--per-activity", help="Add the metric for each activity.")] = False,
+    plot: Annotated[Path | None, text("FILE", "Draw the metric against the first key: .png, .pdf or .svg.")] = None,
+    force: Force = False,
+    db: Db = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Tabulate the complete runs, averaging over seeds and nothing else."""
+    from segkit.experiments import comparing
+    from segkit.experiments.config import assignments
+    from segkit.reports import comparison_plot, style
+    from segkit.reports.comparison import comparison_csv, comparison_grid, comparison_json
+    from segkit.store.store import Store
+
+    conditions = assignments(where or [], "--where")
+    if plot:
+        style.check_picture_path(plot, force)
+    with Store(db) as store:
+        found = comparing.compare(store, _keys(by), conditions, None, protocol, metric, per_activity)
+    if form == Format.json:
+        show(form, comparison_json(found))
+    else:
+        show(form, None, comparison_csv(found) if form == Format.csv else comparison_grid(found))
+    if plot:
+        style.save(comparison_plot.comparison_figure(found), plot)
+        tell(f"wrote {plot}")
+
+
+def score(
+    prediction: Annotated[Path, Argument(help="A label file, or a folder of them.")],
+    truth: Annotated[Path, Argument(help="The same, with the same names.")],
+    protocol: Protocol = None,
+    fps: Fps = None,
+    background: Annotated[str | None, text("LABEL", "For cte and asot. Default: `background` or `-1`.")] = None,
+    activity: Annotated[str | None, text("REGEX", "Finds the activity in a name. Default: the subfolder.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Score any tool's predictions."""
+    from segkit.experiments.outside import score_files
+    from segkit.reports.scores import score_grid
+
+    protocol = (protocol or "tsa").lower()
+    scores, count = score_files(prediction, truth, protocol, fps, background, activity)
+    grid = score_grid("protocol", {protocol: scores}, list(scores), f"{count} recording{'s' * (count > 1)}")
+    show(form, {"protocol": protocol, "videos": count, **scores}, grid)
+
+
+def plot(
+    run: Annotated[int, Argument(help="The run's id.")],
+    output: Annotated[Path | None, text("FILE", ".png, .pdf or .svg. Default: run-RUN.png.", "-o", "--output")] = None,
+    videos: Annotated[str, text("GLOB", "Only recordings with such names.")] = "*",
+    most: Annotated[int, Option(min=1, max=50, metavar="N", help="How many recordings to draw.")] = 4,
+    force: Force = False,
+    db: Db = None,
+) -> None:
+    """Draw a run's timelines, similarity matrices and loss curves."""
+    from segkit.experiments.scoring import result
+    from segkit.reports import run_plots, style
+    from segkit.store.store import Store
+
+    output = output or Path(f"run-{run}.png")
+    style.check_picture_path(output, force)
+    with Store(db) as store:
+        found = result(store, run)
+    style.save(run_plots.run_figure(found, videos.split(","), most), output)
+    tell(f"wrote {output}")
+
+
+def report(
+    output: Annotated[Path, text("FILE.html", "The page to write.", "-o", "--output")],
+    runs: Annotated[list[int] | None, Argument(metavar="[RUN]...", help="Default: all.", show_default=False)] = None,
+    by: By = "",
+    force: Force = False,
+    db: Db = None,
+) -> None:
+    """Write one self-contained page of tables and pictures."""
+    from segkit.core.errors import unknown
+    from segkit.formats.files import refuse_overwrite
+    from segkit.reports.report import write_report
+    from segkit.store.store import Store
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise unknown("page type", output.suffix, [".html"])
+    refuse_overwrite([output], force)
+    with Store(db) as store:
+        write_report(store, runs or [], _keys(by), output)
+    tell(f"wrote {output}")
+
+
+def _keys(by: str) -> list[str]:
+    from segkit.experiments.config import tidy_key
+
+    return [tidy_key(key) for key in by.split(",") if key.strip()]

@@ -1,0 +1,1 @@
+"""From parameters to recorded runs: settings, the runner, sweeps, studies and comparisons."""

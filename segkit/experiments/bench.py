@@ -1,0 +1,71 @@
+"""The bench: training one setting, sweeping many, and repeating a stored run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from segkit.core.notes import note
+from segkit.experiments.grids import grid
+from segkit.experiments.runner import Progress, run_settings
+from segkit.experiments.scoring import Result, result
+from segkit.experiments.settings import Setting, resolve
+from segkit.experiments.studies import Study
+from segkit.experiments.workers import workers
+from segkit.store.records import Run
+from segkit.store.store import Store
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where runs are computed and recorded.
+
+    `db` defaults to $SEGKIT_DB, else ./experiments.db. `jobs` defaults to all cores. `scheduler` is dask's address.
+    """
+
+    db: Path | str | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+
+    def train(self, params: Mapping[str, Any]) -> Result:
+        """Make one new run, even if the store has its like."""
+        return self._train(resolve([params]))
+
+    def sweep(self, params: Mapping[str, Any], vary: Mapping[str, Sequence[Any]], seeds: int = 1) -> list[int]:
+        """Run every combination, skipping what the store already holds, and return the runs' ids."""
+        return list(dict.fromkeys(self._run_cases(grid(params, vary, seeds))))
+
+    def study(self, studies: Sequence[Study], params: Mapping[str, Any], seeds: int | None) -> dict[str, list[int]]:
+        """Run the studies as one sweep, and return the ids of each one's runs."""
+        grids = {study.name: study.grid(params, seeds) for study in studies}
+        ids = iter(self._run_cases([case for cases in grids.values() for case in cases]))
+        return {name: list(dict.fromkeys(next(ids) for _ in cases)) for name, cases in grids.items()}
+
+    def rerun(self, run_id: int, root: Path | None = None) -> Result:
+        """Make a new run with a stored one's parameters, noting what has changed since."""
+        with Store(self.db) as store:
+            run = store.run(run_id)
+        setting = stored_setting(run, root)
+        if setting.data.fingerprint != run.fingerprint:
+            note(f"the data has changed since run {run.id}")
+        if setting.versions != run.versions:
+            note(f"run {run.id} used {run.versions}, and this one uses {setting.versions}")
+        return self._train([setting])
+
+    def _run_cases(self, cases: Sequence[Mapping[str, Any]]) -> list[int]:
+        return self._run(resolve(cases), resume=True)
+
+    def _run(self, settings: Sequence[Setting], resume: bool) -> list[int]:
+        with workers(self.jobs, self.scheduler) as team, Store(self.db, create=True) as store:
+            return run_settings(settings, store, team, resume, self.progress)
+
+    def _train(self, settings: Sequence[Setting]) -> Result:
+        (run,) = self._run(settings, resume=False)
+        with Store(self.db) as store:
+            return result(store, run)
+
+
+def stored_setting(run: Run, root: Path | None = None) -> Setting:
+    """The setting that gave a run, on the data now at `root` or where the run found it."""
+    return resolve([{**run.params, "root": root or run.root}])[0]

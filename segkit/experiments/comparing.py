@@ -1,0 +1,184 @@
+"""Tables from recorded runs. Only runs that differ in nothing but their seed are ever averaged."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from segkit.core.arrays import Floats
+from segkit.core.errors import SegkitError, UsageError, unknown
+from segkit.core.notes import note
+from segkit.experiments.scoring import summaries
+from segkit.formats.files import natural
+from segkit.store.records import Run, Summary
+from segkit.store.store import Store
+
+HEADLINES = {"segment": ("mof", "iou", "f1"), "align": ("phase_accuracy", "progress", "tau", "ap5")}
+_RESAMPLES = 1000
+
+
+@dataclass
+class Row:
+    """One variant of one setting, over its seeds."""
+
+    variant: str
+    params: dict[str, Any]
+    """Without the seed, but with `data` and `code`, which stand for the recordings' contents and the versions."""
+    baseline: bool
+    runs: dict[int, int] = field(default_factory=dict)
+    """By seed."""
+    mean: dict[str, float] = field(default_factory=dict)
+    spread: dict[str, float] = field(default_factory=dict)
+    best: bool = False
+    gap: tuple[float, float, float] | None = None
+    """The ranking metric minus the best row's, and the 95 % interval of that over resampled recordings."""
+    activities: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def panel(self) -> tuple[Any, ...]:
+        """Equal for rows that were scored on the same frames against the same labels in the same way."""
+        own = [item for item in self.params.items() if item[0].startswith(f"{self.params['dataset']}.")]
+        return (
+            *(str(self.params.get(key)) for key in ("task", "dataset", "granularity", "protocol", "data")),
+            str(own),
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    by: list[str]
+    metric: str | None
+    """What the rows are ranked by; None for each task's first headline."""
+    rows: list[Row]
+
+    def ranked_by(self, row: Row) -> str:
+        return self.metric or HEADLINES[row.params["task"]][0]
+
+
+def compare(
+    store: Store,
+    by: Sequence[str],
+    where: Sequence[tuple[str, str]] = (),
+    runs: Collection[int] | None = None,
+    protocol: str | None = None,
+    metric: str | None = None,
+    per_activity: bool = False,
+) -> Comparison:
+    """The complete runs, or those among `runs`, that meet `where`; scored under `protocol` if one is given."""
+    chosen = _choose(store, by, where, runs)
+    scores = summaries(store, chosen, protocol)
+    rows = _group(chosen, scores, protocol, "seed" in by)
+    for key, value in where:
+        rows = [row for row in rows if key != "clusterer" or row.baseline or _is(row.variant, value)]
+    if all(row.baseline for row in rows):
+        raise SegkitError("none of those runs has scores to compare. Runs on data without labels have none")
+    rows.sort(key=lambda row: (row.panel, [_order(row.params.get(key)) for key in by]))
+    comparison = Comparison([key for key in by if key != "clusterer"], metric, rows)
+    panels: dict[object, list[Row]] = defaultdict(list)
+    for row in rows:
+        panels[row.panel].append(row)
+    for panel in panels.values():
+        _rank(store, panel, comparison.ranked_by(panel[0]), per_activity)
+    return comparison
+
+
+def _choose(
+    store: Store, by: Sequence[str], where: Sequence[tuple[str, str]], ids: Collection[int] | None
+) -> list[Run]:
+    runs = store.runs(ids)
+    if not runs:
+        raise store.empty()
+    keys = [*dict.fromkeys(key for run in runs for key in run.params), "clusterer"]
+    for key in [*by, *(key for key, _ in where)]:
+        if key not in keys:
+            raise unknown("key", key, keys)
+    for key, value in where:
+        values = [run.variants if key == "clusterer" else [run.params.get(key)] for run in runs]
+        runs = [run for run, held in zip(runs, values, strict=True) if any(_is(one, value) for one in held)]
+        if not runs:
+            present = {str(one) for held in values for one in held if one is not None}
+            raise UsageError(f"no run has {key}={value}. They have: {', '.join(sorted(present, key=natural))}")
+    if unfinished := [str(run.id) for run in runs if run.status != "complete"]:
+        note(f"runs that are not complete are left out: {', '.join(unfinished[:20])}{' ...' * (len(unfinished) > 20)}")
+    if len(unfinished) == len(runs):
+        raise SegkitError("no complete run to compare. `segkit runs show RUN` tells what a run lacks")
+    return [run for run in runs if run.status == "complete"]
+
+
+def _is(held: Any, typed: str) -> bool:
+    if isinstance(held, int | float) and not isinstance(held, bool):
+        try:
+            return held == float(typed)
+        except ValueError:
+            return False
+    return str(held).casefold().replace("+", ",") == typed.casefold().replace("+", ",")
+
+
+def _order(value: Any) -> tuple[int, Any]:
+    return (0, value) if isinstance(value, int | float) else (1, natural(value))
+
+
+def _group(runs: Sequence[Run], scores: dict[int, Summary], protocol: str | None, by_seed: bool) -> list[Row]:
+    rows: dict[object, Row] = {}
+    for run in runs:  # oldest first, so that the latest repeat of a seed is the one that counts
+        variants = run.variants
+        params = {key: value for key, value in run.params.items() if key != "clusterers" and (by_seed or key != "seed")}
+        params |= {"protocol": protocol or params["protocol"], "data": run.fingerprint}
+        params["code"] = ", ".join(f"{package} {version}" for package, version in sorted(run.versions.items()))
+        owned = {key: key.partition(".")[0] for key in params if "." in key and key.partition(".")[0] in variants}
+        shared = str(sorted(item for item in params.items() if item[0] not in owned))
+        for variant in scores[run.id]:
+            key = (shared, variant, variant in variants, str([params[k] for k in owned if owned[k] == variant]))
+            if key not in rows:
+                own = {k: value for k, value in params.items() if owned.get(k, variant) == variant}
+                rows[key] = Row(variant, own, baseline=variant not in variants or variant in ("clock", "raw"))
+            rows[key].runs[run.params["seed"]] = run.id
+    asked = {key[:2] for key in rows if isinstance(key, tuple) and key[2]}
+    kept = [row for key, row in rows.items() if isinstance(key, tuple) and (key[2] or key[:2] not in asked)]
+    for row in kept:
+        each = [scores[run][row.variant] for run in row.runs.values()]
+        for metric in each[0]:
+            values = [one[metric] for one in each]
+            row.mean[metric] = mean = statistics.fmean(values)
+            if len(values) > 1:
+                row.spread[metric] = (sum((value - mean) ** 2 for value in values) / (len(values) - 1)) ** 0.5
+    return kept
+
+
+def _rank(store: Store, rows: list[Row], metric: str, per_activity: bool) -> None:
+    """Mark the best row of a panel, and give every row its paired interval against that one."""
+    if any(metric not in row.mean for row in rows):
+        raise unknown("metric", metric, rows[0].mean)
+    params = rows[0].params
+    held = store.values({run for row in rows for run in row.runs.values()}, params["protocol"], metric)
+    each = [[held[run, row.variant] for run in row.runs.values()] for row in rows]
+    sums = np.array([sum(one.values * one.weights for one in seeds) / len(seeds) for seeds in each])
+    weights = np.array([sum(one.weights for one in seeds) / len(seeds) for seeds in each])
+    contenders = [i for i, row in enumerate(rows) if not row.baseline] or range(len(rows))
+    best = max(contenders, key=lambda i: rows[i].mean[metric])
+    draws = _resampled(sums, weights)
+    lows, highs = np.sort(draws - draws[best], axis=1)[:, [int(0.025 * _RESAMPLES), int(0.975 * _RESAMPLES) - 1]].T
+    for i, row in enumerate(rows):
+        gap = row.mean[metric] - rows[best].mean[metric]
+        row.best = abs(gap) < 1e-9 and not row.baseline
+        if i != best and weights.any(axis=0).sum() > 1:
+            row.gap = (gap, float(lows[i]), float(highs[i]))
+    activities = np.array(list(store.activities(params["data"]).values()))
+    for activity in dict.fromkeys(activities.tolist()) if per_activity else ():
+        totals = (part[:, activities == activity].sum(axis=1).tolist() for part in (sums, weights))
+        for row, total, weight in zip(rows, *totals, strict=True):
+            row.activities |= {activity: total / weight} if weight else {}
+
+
+def _resampled(sums: Floats, weights: Floats) -> Floats:
+    """Each row's score on the same bootstrap samples of the scored recordings."""
+    scored = weights.any(axis=0)
+    sums, weights, count = sums[:, scored], weights[:, scored], int(scored.sum())
+    picks = np.random.default_rng(0).integers(count, size=(_RESAMPLES, count)) * _RESAMPLES
+    cells = (picks + np.arange(_RESAMPLES)[:, None]).ravel()
+    times = np.bincount(cells, minlength=count * _RESAMPLES).reshape(count, -1).astype(np.float32)
+    alike = (weights == weights[0]).all()
+    return sums @ times / np.maximum((weights[:1] if alike else weights) @ times, 1e-30)

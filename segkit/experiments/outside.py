@@ -1,0 +1,102 @@
+"""Scoring other tools' predictions from their files."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError, UsageError
+from segkit.core.notes import collect_notes, note
+from segkit.core.segmentation import BACKGROUND, NO_LABEL, Segmentation
+from segkit.datasets.layout import LabelFolder
+from segkit.datasets.pairing import common_length
+from segkit.formats.labels import read_labels, recordings_in
+from segkit.formats.spans import Target
+from segkit.metrics.matching import Case
+from segkit.metrics.protocols import protocol
+
+
+def score_files(
+    prediction: Path,
+    truth: Path,
+    protocol_name: str = "tsa",
+    fps: float | None = None,
+    background: str | None = None,
+    activity: str | None = None,
+) -> tuple[dict[str, float | None], int]:
+    """The scores of a file or folder of predictions, and the number of recordings that they cover.
+
+    A recording's activity is what the regular expression `activity` finds in its name, else its subfolder.
+    `background` defaults to a true label `background` or `-1`.
+    """
+    rules = protocol(protocol_name.lower())
+    cases = []
+    for place, predicted, true in _pairs(prediction, truth):
+        found, expected = _read_both(Path(place).name, predicted, true, None if fps is None else Clock(fps))
+        cases.append(Case(found, expected, _activity(place, activity)))
+    classes = {name.casefold() for case in cases for name in case.truth.classes}
+    background = background or next((name for name in (BACKGROUND, "-1") if name in classes), None)
+    if rules.scope == "names" and not any(name.casefold() in classes for c in cases for name in c.prediction.classes):
+        note(
+            f"protocol {protocol_name} matches labels by name, and no predicted name is a true one. Try --protocol tsa"
+        )
+    if rules.background == "pinned":
+        cases = [replace(case, prediction=_with_background(case.prediction)) for case in cases]
+    scores = rules.score([replace(case, background=background) for case in cases])
+    return {metric: values.mean for metric, values in scores.items()}, len(cases)
+
+
+def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
+    """Each recording's place, with its predicted and its true file."""
+    if prediction.is_dir():
+        found = list(LabelFolder(prediction).places.items())
+    else:
+        found = [(name, prediction) for name in recordings_in(prediction)]
+    if not found:
+        raise InputError(f"{prediction}: the folder holds no predictions")
+    if not truth.is_dir():
+        if len(found) > 1 and len(recordings_in(truth)) == 1:
+            found = [pair for pair in found if Path(pair[0]).name.casefold() == truth.stem.casefold()]
+        if not found:
+            raise InputError(f"{prediction} holds several recordings, and none is called {truth.stem}")
+        return [(place, path, truth) for place, path in found]
+    truths, pairs = LabelFolder(truth), []
+    for place, path in found:
+        if (true := truths.find(place)) is None:
+            raise InputError(f"{path}: {truth} has no file for '{place}'. Give the two the same name")
+        pairs.append((place if "/" in place else true.relative_to(truth).with_name(place).as_posix(), path, true))
+    if (spare := len(truths.places) - len({true for *_, true in pairs})) > 0:
+        note(f"{spare} of the {len(truths.places)} files in {truth} have no prediction, and are not scored")
+    return pairs
+
+
+def _read_both(name: str, predicted: Path, true: Path, clock: Clock | None) -> tuple[Segmentation, Segmentation]:
+    """Either file may lack the length, which the other then gives."""
+    with collect_notes():
+        first = read_labels(predicted, Target(name, None, clock))
+    truth = read_labels(true, Target(name, first.frames, clock or first.clock))
+    found = read_labels(predicted, Target(name, truth.frames, clock))
+    with collect_notes() as notes:
+        length = common_length(str(predicted), found.frames, truth.frames)
+    for text in notes:
+        note(f"{name}: {text}")
+    return found.head(length), truth.head(length)
+
+
+def _activity(place: str, pattern: str | None) -> str:
+    if pattern is None:
+        return Path(place).parent.name
+    try:
+        found = re.search(pattern, Path(place).name)
+    except re.error as error:
+        raise UsageError(f"--activity '{pattern}' is not a regular expression: {error}") from error
+    if found is None:
+        raise UsageError(f"--activity '{pattern}' finds nothing in '{Path(place).name}'")
+    return found[found.lastindex or 0]
+
+
+def _with_background(found: Segmentation) -> Segmentation:
+    """The prediction with its label `background` or `-1` marked as such."""
+    ids = found.ids.copy()
+    ids[[str(found.name(i)).casefold() in (BACKGROUND, "-1") for i in ids.tolist()]] = NO_LABEL
+    return replace(found, ids=ids)

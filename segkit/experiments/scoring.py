@@ -1,0 +1,81 @@
+"""Scoring a run from what the store holds, and what a finished run reports."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from segkit.core.errors import UsageError
+from segkit.metrics.matching import Case
+from segkit.metrics.protocols import protocol
+from segkit.metrics.values import Values
+from segkit.store.records import Outcome, Run, Status, Summary
+from segkit.store.store import Store
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run, what it made of each recording so far, and its scores under `protocol`."""
+
+    run: Run
+    videos: int
+    outcomes: list[Outcome]
+    protocol: str
+    summary: Summary
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.error]
+
+    @property
+    def scores(self) -> Summary:
+        return {variant: self.summary[variant] for variant in self.run.variants if variant in self.summary}
+
+    @property
+    def baseline(self) -> dict[str, float] | None:
+        """The scores of cutting each recording into K equal parts."""
+        return self.summary.get("equal")
+
+
+def result(store: Store, run_id: int, protocol_name: str | None = None) -> Result:
+    """A stored run. Scores under another protocol than its own are computed from its segments, and kept."""
+    run = store.run(run_id)
+    name = protocol_name.lower() if protocol_name else run.params["protocol"]
+    summary = summaries(store, [run], name).get(run.id, {})
+    return Result(run, len(store.activities(run.fingerprint)), store.outcomes(run), name, summary)
+
+
+def summaries(store: Store, runs: Sequence[Run], name: str | None) -> dict[int, Summary]:
+    """The scores of the finished runs, under the protocol `name` or each under its own."""
+    wanted = {run.id: name or run.params["protocol"] for run in runs if run.status != "incomplete"}
+    held = store.summaries(wanted)
+    missing = [run for run in runs if run.id in wanted and (run.id, wanted[run.id]) not in held]
+    for run in missing:
+        if run.task != "segment":
+            raise UsageError(f"run {run.id} is an alignment run, which has no segments to score under '{name}'")
+        scores = _score(store.outcomes(run), store.activities(run.fingerprint), wanted[run.id])
+        store.add_scores(run.id, wanted[run.id], scores)
+    held |= store.summaries([run.id for run in missing])
+    return {run: held[run, name] for run, name in wanted.items()}
+
+
+def finish(store: Store, run: Run) -> None:
+    """Score a run whose every recording has an outcome, and give it its status."""
+    outcomes, activities = store.outcomes(run), store.activities(run.fingerprint)
+    good = sum(outcome.error is None for outcome in outcomes)
+    status: Status = "complete" if good == len(activities) else "partial" if good else "failed"
+    store.finish(run.id, status, run.params["protocol"], _score(outcomes, activities, run.params["protocol"]))
+
+
+def _score(outcomes: Sequence[Outcome], activities: Mapping[str, str], name: str) -> dict[str, dict[str, Values]]:
+    good = [outcome for outcome in outcomes if outcome.error is None]
+    if shares := next((outcome.shares for outcome in good if outcome.shares), None):
+        return {
+            variant: {m: Values.of(o.shares[variant][m] if o.shares else (0, 0) for o in good) for m in metrics}
+            for variant, metrics in shares.items()
+        }
+    cases: dict[str, list[Case]] = {}
+    for one in good:
+        for variant, found in one.segmentations.items() if one.truth else ():
+            assert one.truth
+            case = Case(found, one.truth, activities[one.name], one.background, one.k_asked[variant])
+            cases.setdefault(variant, []).append(case)
+    return {variant: protocol(name).score(of_variant) for variant, of_variant in cases.items()}

@@ -1,0 +1,66 @@
+"""What all pictures share: colours that are safe for the colour-blind, and patterns that survive grey print."""
+
+import base64
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from segkit.core.errors import unknown
+from segkit.formats.files import refuse_overwrite, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#F0E442", "#D55E00", "#56B4E9", "#CC79A7", "#555555")  # Okabe and Ito's
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+_HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----")
+_STYLE: Any = {
+    "font.size": 8, "axes.titlesize": 9, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
+    "hatch.linewidth": 0.5, "text.parse_math": False, "pdf.fonttype": 42,
+}  # fmt: skip
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def fill(index: int) -> dict[str, Any]:
+    """A label's look: the colours come round again with another pattern."""
+    hatch = _HATCHES[index // len(COLOURS) % len(_HATCHES)]
+    return {"facecolor": colour(index), "hatch": hatch, "edgecolor": "white", "linewidth": 0}
+
+
+@contextmanager
+def canvas(width: float, height: float) -> Iterator["Figure"]:
+    """A figure of that many inches, to be drawn inside the block."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context(_STYLE):
+        yield Figure((width, height), layout="constrained")
+
+
+def check_picture_path(path: Path, force: bool) -> None:
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        raise unknown("picture type", path.suffix, PICTURE_SUFFIXES)
+    refuse_overwrite([path], force)
+
+
+def save(figure: "Figure", path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(_rendered(figure, path.suffix.lower()[1:]))
+
+
+def data_uri(figure: "Figure") -> str:
+    return "data:image/png;base64," + base64.b64encode(_rendered(figure, "png")).decode()
+
+
+def _rendered(figure: "Figure", kind: str) -> bytes:
+    from matplotlib import rc_context
+
+    output = io.BytesIO()
+    with rc_context(_STYLE):
+        figure.savefig(output, format=kind, dpi=150)
+    return output.getvalue()

@@ -1,0 +1,84 @@
+"""Opening the file, bringing its schema up to date, and transactions that several processes can run at once."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from segkit.core.errors import SegkitError
+from segkit.store.tables import REVISION
+
+_PATIENCE_SECONDS = 120
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        options = {"timeout": _PATIENCE_SECONDS, "isolation_level": None}  # we say BEGIN ourselves
+        self._engine = create_engine(URL.create("sqlite", database=str(path)), connect_args=options, poolclass=NullPool)
+        self._connection: Connection | None = None
+        self._logs_ahead = False
+        with self.transaction() as connection:
+            current = self._revision(connection)
+        if current != REVISION:
+            self._migrate()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[Connection]:
+        """A writer takes its lock at the start: upgrading a reader's lock fails if another writer came first."""
+        try:
+            if self._connection is None:
+                self._connection = self._engine.connect()
+                self._connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+            connection = self._connection
+            try:
+                if write and not self._logs_ahead:
+                    self._log_ahead(connection)
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
+        except DBAPIError as error:
+            raise SegkitError(f"{self.path}: cannot be used as a store ({error.orig}). Check --db") from error
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _log_ahead(self, connection: Connection) -> None:
+        """Switch to WAL. SQLite does not wait for the lock that this takes, so we do."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not self._logs_ahead:
+            try:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                self._logs_ahead = True
+            except DBAPIError as error:
+                busy = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+    def _revision(self, connection: Connection) -> str | None:
+        tables = connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
+        if tables and not {"alembic_version", "runs"} <= set(tables):
+            raise SegkitError(f"{self.path}: another program's database, not a segkit store. Check --db")
+        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if tables else None
+
+    def _migrate(self) -> None:
+        from alembic import command, config, util
+
+        settings = config.Config()
+        settings.set_main_option("script_location", "segkit.store:migrations")
+        with self.transaction(write=True) as connection:
+            settings.attributes["connection"] = connection
+            try:
+                command.upgrade(settings, REVISION)
+            except util.CommandError as error:
+                raise SegkitError(f"{self.path}: written by a newer segkit. Upgrade segkit to open it") from error
