@@ -1,8 +1,19 @@
 """Split recordings into actions without labels, and align them in time."""
 
+from segkit.api import segment, segment_together
 from segkit.core.errors import SegkitError
 from segkit.core.recording import Entry, Recording, Series
 from segkit.core.segmentation import Segment, Segmentation
 from segkit.registry.hooks import hookimpl
 
-__all__ = ["Entry", "Recording", "SegkitError", "Segment", "Segmentation", "Series", "hookimpl"]
+__all__ = [
+    "Entry",
+    "Recording",
+    "SegkitError",
+    "Segment",
+    "Segmentation",
+    "Series",
+    "hookimpl",
+    "segment",
+    "segment_together",
+]

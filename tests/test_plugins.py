@@ -67,7 +67,7 @@ def test_broken_plugins_are_named_and_skipped_whole():
 
 @pytest.mark.parametrize(("kind", "name"), [key for key in installed().listings if key[0] != "dataset"])
 def test_built_in_components_keep_the_contracts(kind, name):
-    quick = {f"{name}.steps": 3}
+    quick = {f"{name}.updates": 3, f"{name}.epochs": 2}
     getattr(testing, f"check_{kind}")(Builder(installed(), quick).build(kind, name).instance)
 
 

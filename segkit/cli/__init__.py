@@ -2,7 +2,7 @@
 
 import typer
 
-from segkit.cli import catalogue, results, runs, training
+from segkit.cli import catalogue, results, runs, segmenting, training
 from segkit.cli.output import Reporting
 
 app = typer.Typer(cls=Reporting, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +22,7 @@ def _root(version: bool = typer.Option(False, "--version", callback=_version, he
 
 
 for command in (
+    segmenting.segment,
     training.demo, training.train, training.sweep, training.study,
     results.compare, results.score, results.plot, results.report, catalogue.plugins,
 ):  # fmt: skip

@@ -25,6 +25,7 @@ Sets = Annotated[
     list[str] | None, text("KEY=VALUE", "Any parameter; `segkit plugins` lists them. Repeatable.", "--set")
 ]
 Protocol = Annotated[str | None, text("NAME", "Score as tsa, twfinch, cte, asot, asot-video or mstcn does.")]
+As = Annotated[str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio or html.", "--as")]
 Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where encoders and alignment models run.")]
 
 
@@ -58,6 +59,25 @@ class SegmentationOptions:
         None
     )
     protocol: Protocol = None
+
+
+@dataclass
+class ReadOptions:
+    fps: Fps = None
+    time_column: Annotated[str | None, text("NAME", "The column that gives the time, its position, or none.")] = None
+    decimal: Annotated[str | None, text("MARK", ". or , where a table's numbers read both ways.")] = None
+    key: Annotated[str | None, text("NAME", "The array or sheet, in a file that has several.")] = None
+    transpose: Annotated[bool, Option("--transpose", help="The file's columns are the frames.")] = False
+
+
+@dataclass
+class ExportOptions:
+    output: Annotated[Path | None, text("PATH", "A file, typed by its extension, or a folder.", "-o", "--output")] = (
+        None
+    )
+    kind: As = None
+    force: Force = False
+    form: FormatOption = Format.table
 
 
 @dataclass

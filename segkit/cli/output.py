@@ -3,7 +3,7 @@
 import json
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
@@ -47,6 +47,10 @@ class Reporting(TyperGroup):
 
 def tell(text: str) -> None:
     print(plain(text), file=sys.stderr)
+
+
+def tell_written(paths: Sequence[object]) -> None:
+    tell(f"wrote {paths[0]}" + f" and {len(paths) - 1} more" * (len(paths) > 1))
 
 
 def console() -> "Console":

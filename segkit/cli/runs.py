@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from segkit.cli.options import BenchOptions, Db, FormatOption, Protocol, grouped, text
-from segkit.cli.output import Format, show, tell
+from segkit.cli.options import As, BenchOptions, Db, Force, FormatOption, Protocol, grouped, text
+from segkit.cli.output import Format, show, tell, tell_written
 from segkit.cli.training import opened, show_result
 from segkit.reports.grid import Figure, Grid
 
@@ -70,6 +70,32 @@ def rerun(
     with opened(where, {}) as bench:
         found = bench.rerun(run, root)
     show_result(found, form)
+
+
+@app.command()
+def export(
+    run: RunId,
+    output: Annotated[Path, text("PATH", "A .csv or .json file for all recordings, or a folder.", "-o", "--output")],
+    kind: As = None,
+    clusterer: Annotated[str | None, text("NAME", "Whose segments. Default: the run's first.")] = None,
+    force: Force = False,
+    db: Db = None,
+) -> None:
+    """Write a run's segments to files."""
+    from segkit.core.errors import SegkitError, unknown
+    from segkit.formats.segment_files import Annotation
+    from segkit.reports.exports import Destination
+    from segkit.store.store import Store
+
+    with Store(db) as store:
+        stored = store.run(run)
+        outcomes = [outcome for outcome in store.outcomes(stored) if outcome.segmentations]
+    if clusterer and clusterer not in stored.variants:
+        raise unknown("clusterer", clusterer, stored.variants)
+    if not outcomes:
+        raise SegkitError(f"run {run} has no segments")
+    found = [Annotation(one.name, one.segmentations[clusterer or stored.variants[0]]) for one in outcomes]
+    tell_written(Destination.of(output, kind, [one.name for one in found], force).write(found))
 
 
 @app.command()

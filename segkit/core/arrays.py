@@ -66,3 +66,12 @@ def renumber(labels: ArrayLike) -> Ints:
     """Labels as 0, 1, ... in order of first appearance."""
     _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
+
+
+def z_scored(features: Floats) -> NDArray[np.float32]:
+    """Columns with mean 0 and deviation 1 over the rows that are not all zero. Those stay zero."""
+    live = np.count_nonzero(features, axis=1) > 0
+    if not live.any():
+        return np.zeros(features.shape, np.float32)
+    spread = features[live].std(axis=0)
+    return ((features - features[live].mean(axis=0)) / np.where(spread > 0, spread, 1) * live[:, None]).astype("f4")

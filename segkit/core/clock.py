@@ -27,6 +27,14 @@ class Clock:
         step = float(np.median(np.diff(times)))
         return cls(1 / step, np.append(times, times[-1] + step))
 
+    @classmethod
+    def from_marks(cls, frames: ArrayLike, seconds: ArrayLike) -> "Clock":
+        """The clock on which those increasing frames, from frame 0, start at those times, and that is even between."""
+        frames, seconds = np.asarray(frames), np.asarray(seconds, dtype=float)
+        return cls(
+            float(frames[-1] / (seconds[-1] - seconds[0])), np.interp(np.arange(frames[-1] + 1), frames, seconds)
+        )
+
     def seconds(self, frames: ArrayLike) -> Floats:
         """When each frame starts."""
         frames = np.asarray(frames)

@@ -1,15 +1,13 @@
 """Torch pieces for the small networks that segkit trains. None touches torch's global random state."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch.optim.adam import adam
 
-
-def linear_weight(inputs: int, outputs: int, rng: np.random.Generator) -> torch.Tensor:
-    """An (inputs, outputs) matrix drawn as `torch.nn.Linear` draws it."""
-    return torch.from_numpy(rng.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs)).float()
+Activation = Callable[[torch.Tensor], torch.Tensor]
 
 
 class Adam:
@@ -35,3 +33,29 @@ class Adam:
         )  # fmt: skip
         for parameter in parameters:
             parameter.grad = None
+
+
+class MLP:
+    """Linear layers of the given sizes, with `activation` between them."""
+
+    def __init__(self, weights: Sequence[torch.Tensor], biases: Sequence[torch.Tensor], activation: Activation) -> None:
+        self.weights, self.biases, self._activation = list(weights), list(biases), activation
+
+    @classmethod
+    def drawn(
+        cls, sizes: Sequence[int], activation: Activation, rng: np.random.Generator, device: str = "cpu"
+    ) -> "MLP":
+        """With weights as `torch.nn.Linear` draws them, and zero biases."""
+        weights = [rng.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs) for inputs, outputs in pairwise(sizes)]
+        tensors = [torch.tensor(weight, dtype=torch.float32, device=device) for weight in weights]
+        return cls(tensors, [torch.zeros(size, device=device) for size in sizes[1:]], activation)
+
+    @property
+    def parameters(self) -> list[torch.Tensor]:
+        return [*self.weights, *self.biases]
+
+    def __call__(self, rows: torch.Tensor, layers: int | None = None) -> torch.Tensor:
+        """The output of the last layer, or of the first `layers`, before any activation."""
+        for i, (weight, bias) in enumerate(zip(self.weights[:layers], self.biases, strict=False)):
+            rows = (self._activation(rows) if i else rows) @ weight + bias
+        return rows

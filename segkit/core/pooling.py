@@ -26,3 +26,8 @@ def pooled(series: Series, who: str) -> tuple[Series, Ints]:
     note(f"{who} worked on {len(series):,} frames pooled to {POOL_ABOVE:,}")
     bounds = even_bounds(len(series), POOL_ABOVE)
     return Series(run_means(series.features, bounds), series.frames[(bounds[:-1] + bounds[1:]) // 2]), bounds
+
+
+def one_from_each(frames: int, parts: int, rng: np.random.Generator) -> Ints:
+    """A random frame from each of `parts` equal runs, in order. With fewer frames than parts, frames repeat."""
+    return ((np.arange(parts) + rng.random(parts)) * frames / parts).astype(np.int64)

@@ -1,5 +1,6 @@
 """A recording, the label-free part of it that components see, and a dataset's pointer to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from segkit.core.arrays import Floats, Ints, as_features, unit_rows
 from segkit.core.clock import Clock
+from segkit.core.errors import InputError
 from segkit.core.segmentation import Segmentation
 
 
@@ -34,6 +36,18 @@ class Series:
         return unit_rows(self.features)
 
 
+def same_dims(many: Sequence[Series]) -> int:
+    """The number of dimensions, which recordings that are used together must share."""
+    found = sorted({series.features.shape[1] for series in many})
+    if len(found) != 1:
+        raise InputError(
+            f"the recordings must have the same features, but have {found} dimensions"
+            if found
+            else "no recordings given"
+        )
+    return found[0]
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     """A series with everything that components must not see.
@@ -53,11 +67,15 @@ class Recording:
     def frames(self) -> int:
         return self.length or int(self.series.frames[-1]) + 1
 
+    @property
+    def row_edges(self) -> Ints:
+        """Row i stands for the input's frames from edge i to edge i + 1: those that are nearest to it."""
+        frames = self.series.frames
+        return np.concatenate([[0], (frames[:-1] + frames[1:]) // 2 + 1, [self.frames]])
+
     def in_source_frames(self, rows: Segmentation) -> Segmentation:
-        """A segmentation of the series' rows, carried to the input's frames: each follows its nearest row."""
-        frames, cuts = self.series.frames, rows.bounds[1:-1]
-        bounds = np.concatenate([[0], (frames[cuts - 1] + frames[cuts]) // 2 + 1, [self.frames]])
-        return replace(rows, bounds=bounds, clock=self.clock)
+        """A segmentation of the series' rows, carried to the input's frames."""
+        return replace(rows, bounds=self.row_edges[rows.bounds], clock=self.clock)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,10 @@ class Breakfast(Folder):
         "Download Breakfast's features and ground truth from the links at https://github.com/Annusha/unsup_temp_embed "
         "and unpack them there, as features/ and groundTruth/"
     )
-    defaults: ClassVar[dict[str, Any]] = {"temporal.actions": 5}
+    defaults: ClassVar[dict[str, Any]] = {
+        "temporal.actions": 5, "cte.width": 20, "cte.lr": 1e-4, "cte.epochs": 60,
+        "asot.epochs": 15, "asot.order": 0.2, "asot.balance": 0.1, "asot.smoothing": 0.4, "asot.final_smoothing": 0.7,
+    }  # fmt: skip
 
     fps: Positive | None = 15.0
     time_column: str | None = "none"

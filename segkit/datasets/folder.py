@@ -4,27 +4,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from segkit.core.clock import Clock
 from segkit.core.errors import InputError
-from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording, Series
 from segkit.core.segmentation import Segmentation
 from segkit.datasets.layout import Layout, find_layout
 from segkit.datasets.pairing import MAX_MISMATCH, with_truth
 from segkit.formats.arrays import ARRAY_SUFFIXES
-from segkit.formats.features import FileOptions, read_features
 from segkit.formats.labels import read_labels
 from segkit.formats.spans import Target
+from segkit.reading import Reader
 
 
 @dataclass(frozen=True, kw_only=True)
-class Folder(FileOptions):
+class Folder(Reader):
     """Your own recordings. Each folder below features/ is one activity."""
 
     aliases: ClassVar[tuple[str, ...]] = ()
     download: ClassVar[str] = "Put one file a recording in features/, and any labels in groundTruth/"
 
-    fps: Positive | None = None
     background: str | None = None
     """The label to which protocols apply their background rule."""
 
@@ -62,9 +59,7 @@ class Folder(FileOptions):
         return Path(place).parent.name or "all"
 
     def _unlabelled(self, entry: Entry) -> Recording:
-        features, clock = read_features(entry.files["features"], self)
-        clock = clock or (Clock(self.fps) if self.fps else None)
-        return Recording(entry.name, Series.of(features), clock=clock, background=self.background)
+        return replace(self.read(entry.files["features"]), name=entry.name, background=self.background)
 
     def _truth(self, entry: Entry, target: Target) -> Segmentation:
         return read_labels(entry.files["labels"], target)

@@ -45,7 +45,8 @@ class Salads(Folder):
     @property
     def defaults(self) -> dict[str, Any]:
         actions, lr, tolerance = _TSA_SETTINGS[self.granularity]
-        return {"temporal.actions": actions, "tsa.lr": lr, "tsa.tolerance": tolerance, "tsa.epochs": 15}
+        tsa = {"temporal.actions": actions, "tsa.lr": lr, "tsa.tolerance": tolerance, "tsa.epochs": 15}
+        return tsa | ({"asot.balance": 0.11} if self.granularity == "eval" else {})
 
     def _entry(self, layout: Layout, place: str) -> Entry:
         entry = super()._entry(layout, place)

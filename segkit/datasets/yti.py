@@ -28,6 +28,8 @@ class YTI(Folder):
     )
     defaults: ClassVar[dict[str, Any]] = {
         "temporal.actions": 9, "tsa.lr": 0.403, "tsa.tolerance": 0.892, "tsa.batch": 12, "tsa.pca": 64,
+        "cte.width": 200, "cte.epochs": 90, "cte.standardise": False,
+        "asot.hidden": 32, "asot.width": 32, "asot.epochs": 10, "asot.balance": 0.12, "asot.standardise": False,
     }  # fmt: skip
 
     background: str | None = "-1"

@@ -9,7 +9,7 @@ import numpy as np
 
 from segkit.core.arrays import Floats, as_features
 from segkit.core.clock import Clock
-from segkit.core.errors import InputError
+from segkit.core.errors import InputError, unknown
 from segkit.core.notes import note
 from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
 from segkit.formats.cells import ticks_per_second
@@ -35,6 +35,10 @@ class FileOptions:
     """The array or sheet, in a file that holds several."""
     transpose: bool = False
     """Whether frames are the file's columns."""
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise unknown("decimal mark", self.decimal, ["'.'", "','"])
 
 
 def read_features(path: Path, options: FileOptions | None = None) -> tuple[Floats, Clock | None]:

@@ -43,8 +43,12 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read as {kind} ({error})") from error
 
 
-def refuse_overwrite(paths: Iterable[Path], force: bool) -> None:
+def refuse_overwrite(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Raise if a path exists, unless `force` allows that. Nothing allows writing over one of the `inputs`."""
+    protected = {path.resolve() for path in inputs}
     for path in paths:
+        if path.resolve() in protected:
+            raise SegkitError(f"{path} is also an input. Choose another -o")
         if path.exists() and not force:
             raise SegkitError(f"{path} exists. Pass --force to overwrite it")
 

@@ -156,7 +156,8 @@ def _one_a_line(table: Table, target: Target) -> list[str]:
 
 
 def _unquoted(line: str) -> str:
-    return line.strip(" \t,;").removeprefix('"').removesuffix('"').replace('""', '"')
+    text = line.strip(" \t,;")
+    return text[1:-1].replace('""', '"') if text[:1] == text[-1:] == '"' else text
 
 
 def _plain(names: list[str]) -> list[str]:

@@ -8,10 +8,13 @@ from segkit.core.errors import InputError
 from segkit.core.notes import collect_notes
 from segkit.core.segmentation import Segmentation
 from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
+from segkit.formats.elan import read_elan
 from segkit.formats.features import FEATURE_SUFFIXES
 from segkit.formats.label_tables import read_label_table
+from segkit.formats.segment_files import read_json
 from segkit.formats.spans import SeveralRecordingsError, Target, from_names
 from segkit.formats.table import read_table
+from segkit.formats.webvtt import read_webvtt
 
 LABEL_SUFFIXES = (".labels", ".label", ".lab", ".gt", ".json", ".eaf", ".vtt")
 """Besides those that feature files have."""
@@ -25,7 +28,8 @@ def read_labels(path: Path, target: Target | None = None) -> Segmentation:
     target = target or Target(path.stem)
     if path.suffix.lower() in ARRAY_SUFFIXES:
         return _read_array(path)
-    return read_label_table(path, target)
+    readers = {".json": read_json, ".eaf": read_elan, ".vtt": read_webvtt}
+    return readers.get(path.suffix.lower(), read_label_table)(path, target)
 
 
 def recordings_in(path: Path) -> list[str]:

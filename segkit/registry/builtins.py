@@ -28,10 +28,14 @@ _COMPONENTS = {
         "raw": "methods.baselines:Raw",
     },
     "clusterer": {
+        "steps": "clusterers.steps:Steps",
+        "shared-steps": "clusterers.steps:SharedSteps",
         "kmeans": "clusterers.kmeans:KMeans",
         "spectral": "clusterers.spectral:Spectral",
         "finch": "clusterers.finch:Finch",
         "twfinch": "clusterers.finch:TWFinch",
+        "cte": "clusterers.cte:CTE",
+        "asot": "clusterers.asot:ASOT",
         "equal": "clusterers.equal:Equal",
     },
 }

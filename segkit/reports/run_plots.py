@@ -63,7 +63,8 @@ def _timelines(axes: Any, outcome: Outcome, variants: Sequence[str]) -> None:
         whole = replace(truth, ids=np.where(truth.ids == NO_LABEL, np.roll(truth.ids, 1), truth.ids))
         matched = {name: match([Case(found, whole)], "class")[0] for name, found in bands.items()}
         first = matched[variants[0]]
-        classes = first.classes
+        spelled = {name.casefold(): name for name in whole.classes}
+        classes = [spelled.get(name, name) for name in first.classes]
         bands = {"truth": first.runs[0]} | {name: _compact(one.runs[1], len(classes)) for name, one in matched.items()}
     for row, band in enumerate(bands.values()):
         spans = np.column_stack([band.bounds[:-1], np.diff(band.bounds)])
@@ -72,7 +73,7 @@ def _timelines(axes: Any, outcome: Outcome, variants: Sequence[str]) -> None:
         if len(band.ids) < 150:  # so that boundaries show in grey print too
             axes.vlines(band.bounds[1:-1], row - 0.4, row + 0.4, "white", linewidth=0.7)
     axes.set(xlim=(0, band.frames), ylim=(len(bands) - 0.5, -0.5), yticks=range(len(bands)), yticklabels=list(bands))
-    axes.set_xlabel("frame", loc="right", labelpad=1)
+    axes.set_title("frames", loc="right", fontsize=7)
     axes.tick_params(left=False)
     axes.spines["left"].set_visible(False)
     if 0 < len(classes) <= 24:

@@ -22,14 +22,13 @@ def pack_segments(segmentation: Segmentation) -> dict[str, Any]:
 
 
 def unpack_segments(held: dict[str, Any]) -> Segmentation:
-    bounds = np.array(held["bounds"])
-    edges = np.interp(np.arange(bounds[-1] + 1), bounds, held["seconds"]) if "seconds" in held else None
+    bounds, even = np.array(held["bounds"]), Clock(held["fps"]) if "fps" in held else None
     return Segmentation(
         bounds,
         np.array(held["ids"]),
         tuple(held["names"]) if "names" in held else None,
         np.array(held["confidence"]) if "confidence" in held else None,
-        Clock(held["fps"], edges) if "fps" in held else None,
+        Clock.from_marks(bounds, held["seconds"]) if "seconds" in held else even,
     )
 
 

@@ -1,0 +1,94 @@
+"""Segments as JSON, segkit's own or Label Studio's, as a table, and as one label a frame."""
+
+import csv
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from segkit.core.clock import Clock
+from segkit.core.segmentation import Segmentation
+from segkit.formats.cells import inert
+from segkit.formats.files import read_text, reading
+from segkit.formats.label_studio import read_tasks
+from segkit.formats.spans import Target, from_frames
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """A recording's segments, and the video that they describe, if there is one."""
+
+    name: str
+    segmentation: Segmentation
+    media: Path | None = None
+
+
+def segment_records(segmentation: Segmentation) -> list[dict[str, Any]]:
+    """One dictionary a segment, without the keys that are not known."""
+    return [{key: value for key, value in asdict(s).items() if value is not None} for s in segmentation.segments]
+
+
+def annotation_records(annotations: Sequence[Annotation]) -> list[dict[str, Any]]:
+    return [
+        {"name": one.name, "frames": found.frames}
+        | ({"fps": found.clock.fps} if found.clock else {})
+        | {"segments": segment_records(found)}
+        for one in annotations
+        for found in [one.segmentation]
+    ]
+
+
+def segment_rows(annotations: Sequence[Annotation]) -> tuple[list[str], list[list[Any]]]:
+    """The columns and rows of one table for all recordings."""
+    records = [{"name": one.name, **record} for one in annotations for record in segment_records(one.segmentation)]
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return columns, [[record.get(column) for column in columns] for record in records]
+
+
+def write_json(path: Path, annotations: Sequence[Annotation]) -> None:
+    path.write_text(json.dumps(annotation_records(annotations), indent=2) + "\n")
+
+
+def write_table(path: Path, annotations: Sequence[Annotation]) -> None:
+    columns, rows = segment_rows(annotations)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n")
+        writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in [columns, *rows])
+
+
+def write_frame_text(path: Path, annotation: Annotation) -> None:
+    lines = (f"{inert(str(s.label))}\n" * (s.end - s.start) for s in annotation.segmentation.segments)
+    path.write_text("".join(lines), encoding="utf-8")
+
+
+def write_frame_array(path: Path, annotation: Annotation) -> None:
+    found = annotation.segmentation
+    with path.open("wb") as file:
+        np.save(file, np.repeat([segment.label for segment in found.segments], np.diff(found.bounds)))
+
+
+def read_json(path: Path, target: Target) -> Segmentation:
+    with reading(path, "segments in segkit's or Label Studio's JSON"):
+        held = json.loads(read_text(path))
+        records = held if isinstance(held, list) else [held]
+        if "data" in records[0]:
+            return read_tasks(path, records, target)
+        if "start" in records[0]:  # the segments alone
+            records = [{"segments": records}]
+        names = [str(record.get("name", path.stem)) for record in records]
+        record = records[names.index(target.among(path, names))]
+        segments = record["segments"]
+        spans = [(_whole(s["start"]), _whole(s["end"]), str(s["label"])) for s in segments]
+        found = from_frames(path, spans, record.get("frames") and _whole(record["frames"]))
+        marks = {s[edge]: s.get(f"{edge}_seconds") for s in segments for edge in ("start", "end")}
+        timed = None not in marks.values() and 0 in marks
+        return replace(found, clock=Clock.from_marks(*zip(*sorted(marks.items()), strict=True)) if timed else None)
+
+
+def _whole(value: Any) -> int:
+    if value != int(value):
+        raise ValueError(f"{value!r} is not a frame number")
+    return int(value)

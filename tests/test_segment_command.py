@@ -1,0 +1,86 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pympi
+import pytest
+from helpers import QUICK, folder, segkit, segkit_json, steps, write
+
+from segkit import Segmentation
+from segkit.core.clock import Clock
+from segkit.formats.labels import read_labels
+from segkit.formats.segment_files import Annotation
+from segkit.formats.spans import Target
+from segkit.reports.exports import Destination
+
+KINDS = ["csv", "tsv", "json", "txt", "npy", "eaf", "vtt", "labelstudio"]
+
+
+def test_a_file_gives_segments_with_seconds_and_a_timeline():
+    write("take.npy", steps()[0])
+    (found,) = segkit_json("segment", "take.npy", "--fps", 10)
+    assert (found["name"], found["frames"]) == ("take", 150)
+    assert [(s["start"], s["end"], s["label"], s["end_seconds"]) for s in found["segments"]] == [
+        (0, 40, 0, 4), (40, 100, 1, 10), (100, 150, 2, 15),
+    ]  # fmt: skip
+    assert "|1····" in segkit("segment", "take.npy").stdout
+    assert not Path("experiments.db").exists()
+
+
+def test_a_folder_goes_on_past_a_bad_file_and_keeps_equal_names_apart():
+    write("in/a/take.npy", steps()[0]), write("in/b/take.npy", steps(order=[2, 0, 1])[0]), write("in/bad.csv", "x")
+    result = segkit("segment", "in", "-o", "out", "--as", "txt", code=1)
+    assert "bad.csv" in result.stderr
+    assert sorted(map(str, Path("out").rglob("*.txt"))) == ["out/a/take.txt", "out/b/take.txt"]
+    together = segkit_json("segment", "in/a", "in/b", "--together")
+    assert [[segment["label"] for segment in found["segments"]] for found in together] == [[0, 1, 2], [2, 0, 1]]
+
+
+def test_nothing_is_overwritten_without_force_and_inputs_never():
+    write("take.csv", steps()[0]), write("out.csv", "precious")
+    assert "--force" in segkit("segment", "take.csv", "-o", "out.csv", code=1).stderr
+    assert "also an input" in segkit("segment", "take.csv", "-o", ".", "--force", code=1).stderr
+    assert "--fps" in segkit("segment", "take.csv", "-o", "new.eaf", code=1).stderr
+    assert Path("out.csv").read_text() == "precious" and len(list(Path().iterdir())) == 2
+    segkit("segment", "take.csv", "-o", "out.csv", "--force")
+    assert read_labels(Path("out.csv")).bounds.tolist() == [0, 40, 100, 150]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(6))
+def test_round_trips_keep_every_boundary_and_name(kind, seed):
+    rng = np.random.default_rng(seed)
+    names = ("=cut, then stir", 'café "noir"', "<b> & -->", "pour; slowly")
+    bounds = np.append(0, np.cumsum(rng.integers(1, 40 if seed else 2, 12)))
+    clock = [Clock(30000 / 1001), Clock(900), Clock.from_times(np.cumsum(rng.uniform(0.01, 0.2, bounds[-1])))][seed % 3]
+    written = Segmentation(bounds, np.arange(12) % 4, names, rng.random(11), clock)
+    path, *_ = Destination.of(Path("out"), kind, ["take"], False).write([Annotation("take", written)])
+    for target in (None, Target("take", written.frames, clock)):
+        found = read_labels(path, target)
+        assert [(s.start, s.end, s.label) for s in found.segments] == [
+            (s.start, s.end, s.label) for s in written.segments
+        ]
+
+
+def test_exports_follow_the_other_tools_conventions():
+    write("take.npy", steps()[0])
+    for name in ("out.eaf", "out.vtt", "out.labelstudio.json"):
+        segkit("segment", "take.npy", "--fps", 25, "-o", name)
+    document = pympi.Eaf("out.eaf")
+    assert [document.get_annotation_data_for_tier(tier)[1] for tier in document.get_tier_names()] == [(1600, 4000, "1")]
+    assert "00:00:01.600 --> 00:00:04.000\n1\n" in Path("out.vtt").read_text()
+    (task,) = json.loads(Path("out.labelstudio.json").read_text())
+    assert task["predictions"][0]["result"][1]["value"] == {
+        "ranges": [{"start": 41, "end": 100}],
+        "timelinelabels": ["1"],
+    }
+    assert ElementTree.parse("out.labelstudio.xml").find("Video").get("frameRate") == "25"
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.json", "all.labelstudio.json", "each"])
+def test_a_runs_segments_can_be_exported_and_scored(name):
+    trained = segkit_json("train", *folder(noise=3), *QUICK)["scores"]["twfinch"]
+    segkit("runs", "export", 1, "-o", name)
+    scored = segkit_json("score", name, "set/groundTruth")
+    assert scored == {"protocol": "tsa", "videos": 3, **trained}
