@@ -2,7 +2,7 @@
 
 import typer
 
-from segkit.cli import catalogue, results, runs, segmenting, training
+from segkit.cli import aligning, catalogue, results, runs, segmenting, training
 from segkit.cli.output import Reporting
 
 app = typer.Typer(cls=Reporting, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -27,6 +27,7 @@ for command in (
     results.compare, results.score, results.plot, results.report, catalogue.plugins,
 ):  # fmt: skip
     app.command()(command)
+app.add_typer(aligning.app, name="align")
 app.add_typer(runs.app, name="runs")
 app.add_typer(catalogue.datasets, name="datasets")
 

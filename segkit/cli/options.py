@@ -26,6 +26,7 @@ Sets = Annotated[
 ]
 Protocol = Annotated[str | None, text("NAME", "Score as tsa, twfinch, cte, asot, asot-video or mstcn does.")]
 As = Annotated[str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio or html.", "--as")]
+Gamma = Annotated[str | None, text("G", "LAV's soft-DTW smoothing. Default: 0.1.")]
 Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where encoders and alignment models run.")]
 
 

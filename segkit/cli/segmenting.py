@@ -12,6 +12,8 @@ from segkit.core.errors import InputError, UsageError
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
+    from segkit.align.models import Model
+    from segkit.core.segmentation import Segmentation
     from segkit.formats.segment_files import Annotation
     from segkit.reading import Reader
     from segkit.reports.exports import Destination
@@ -32,7 +34,6 @@ def segment(
 ) -> None:
     """Split recordings into actions. Needs no labels."""
     from segkit.api import check_request, segment_recordings
-    from segkit.formats.segment_files import Annotation
     from segkit.reading import find_inputs
 
     if not (k.isdecimal() or k.lower() == "auto"):
@@ -47,7 +48,7 @@ def segment(
         for done, names in enumerate(groups, 1):
             try:
                 recordings = [reader.read(files[name]) for name in names]
-                found += map(Annotation, names, segment_recordings(recordings, *request))
+                found += map(annotation, names, map(files.__getitem__, names), segment_recordings(recordings, *request))
             except InputError as error:  # the other inputs go on
                 tell(f"error: {error}")
             if len(groups) > 1:
@@ -58,7 +59,13 @@ def segment(
         raise typer.Exit(1)
 
 
-def reader_of(options: ReadOptions) -> "Reader":
+def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
+    from segkit.formats.segment_files import Annotation
+
+    return Annotation(name, found)
+
+
+def reader_of(options: ReadOptions, model: "Model | None" = None) -> "Reader":
     from segkit.reading import Reader
 
     return Reader(**vars(options))

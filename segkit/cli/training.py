@@ -10,6 +10,7 @@ from segkit.cli.options import (
     BenchOptions,
     DataOptions,
     FormatOption,
+    Gamma,
     MethodOptions,
     SegmentationOptions,
     given,
@@ -55,12 +56,13 @@ def sweep(
     vary: Annotated[list[str] | None, text("KEY=V1,V2", "Values to try; + joins a list in one. Repeatable.")] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Seeds for each setting.")] = 1,
     task: Annotated[str | None, text("NAME", "segment (the default) or align.")] = None,
+    gamma: Gamma = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Run a grid of settings. The same command resumes it."""
     from segkit.experiments.config import assignments
 
-    params = given(data, how, segmentation) | ({"task": task} if task else {})
+    params = given(data, how, segmentation) | {key: value for key, value in (("task", task), ("gamma", gamma)) if value}
     axes: dict[str, list[str]] = {}
     for key, values in assignments(vary or [], "--vary"):
         axes.setdefault(key, []).extend(filter(None, map(str.strip, values.split(","))))

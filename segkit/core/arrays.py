@@ -75,3 +75,11 @@ def z_scored(features: Floats) -> NDArray[np.float32]:
         return np.zeros(features.shape, np.float32)
     spread = features[live].std(axis=0)
     return ((features - features[live].mean(axis=0)) / np.where(spread > 0, spread, 1) * live[:, None]).astype("f4")
+
+
+def principal_axes(rows: Floats, count: int) -> Floats:
+    """Nearly the span of the `count` leading principal axes of centred rows, by subspace iteration."""
+    axes: Floats = np.random.default_rng(0).standard_normal((rows.shape[1], count), np.float32)
+    for _ in range(2):
+        axes = np.linalg.qr(rows.T @ (rows @ axes))[0]
+    return axes

@@ -1,13 +1,26 @@
 """Torch pieces for the small networks that segkit trains. None touches torch's global random state."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch.optim.adam import adam
 
+from segkit.core.errors import UsageError
+
 Activation = Callable[[torch.Tensor], torch.Tensor]
+
+
+def choose_device(name: str) -> str:
+    """A device that works; for "auto", a CUDA GPU if there is one."""
+    if name == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.empty(1, device=name)
+    except (RuntimeError, AssertionError) as error:
+        raise UsageError(f"device '{name}' is not available here. Pass --device auto or cpu") from error
+    return name
 
 
 class Adam:
@@ -45,10 +58,23 @@ class MLP:
     def drawn(
         cls, sizes: Sequence[int], activation: Activation, rng: np.random.Generator, device: str = "cpu"
     ) -> "MLP":
-        """With weights as `torch.nn.Linear` draws them, and zero biases."""
-        weights = [rng.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs) for inputs, outputs in pairwise(sizes)]
-        tensors = [torch.tensor(weight, dtype=torch.float32, device=device) for weight in weights]
-        return cls(tensors, [torch.zeros(size, device=device) for size in sizes[1:]], activation)
+        """With parameters as `torch.nn.Linear` draws them."""
+        drawn = (rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs) for inputs, outputs in pairwise(sizes))
+        layers = [torch.tensor(layer, dtype=torch.float32, device=device) for layer in drawn]
+        return cls([layer[1:].clone() for layer in layers], [layer[0].clone() for layer in layers], activation)
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, np.ndarray], name: str, activation: Activation) -> "MLP":
+        """The network whose `arrays` those are."""
+        layers = range(sum(key.startswith(f"{name}.weight") for key in arrays))
+        weights, biases = ([torch.tensor(arrays[f"{name}.{part}{i}"]) for i in layers] for part in ("weight", "bias"))
+        return cls(weights, biases, activation)
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        parts = {"weight": self.weights, "bias": self.biases}
+        return {
+            f"{name}.{part}{i}": t.detach().cpu().numpy() for part, each in parts.items() for i, t in enumerate(each)
+        }
 
     @property
     def parameters(self) -> list[torch.Tensor]:
@@ -57,5 +83,5 @@ class MLP:
     def __call__(self, rows: torch.Tensor, layers: int | None = None) -> torch.Tensor:
         """The output of the last layer, or of the first `layers`, before any activation."""
         for i, (weight, bias) in enumerate(zip(self.weights[:layers], self.biases, strict=False)):
-            rows = (self._activation(rows) if i else rows) @ weight + bias
+            rows = torch.addmm(bias, self._activation(rows) if i else rows, weight)
         return rows

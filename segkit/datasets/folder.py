@@ -7,7 +7,7 @@ from typing import ClassVar
 from segkit.core.errors import InputError
 from segkit.core.recording import Entry, Recording, Series
 from segkit.core.segmentation import Segmentation
-from segkit.datasets.layout import Layout, find_layout
+from segkit.datasets.layout import SPLITS, Layout, find_layout
 from segkit.datasets.pairing import MAX_MISMATCH, with_truth
 from segkit.formats.arrays import ARRAY_SUFFIXES
 from segkit.formats.labels import read_labels
@@ -53,10 +53,12 @@ class Folder(Reader):
         path, labels = layout.inputs[place], layout.label_file(place)
         files = {"features": path} | ({"labels": labels} if labels else {})
         transposed = bool(self.aliases) and layout.is_mstcn and path.suffix.lower() in ARRAY_SUFFIXES
-        return Entry(layout.names[place], self._activity(place), files, labels is not None, transposed=transposed)
+        return Entry(
+            layout.names[place], self._activity(place), files, labels is not None, layout.split(place), transposed
+        )
 
     def _activity(self, place: str) -> str:
-        return Path(place).parent.name or "all"
+        return next((part for part in reversed(place.split("/")[:-1]) if part.lower() not in SPLITS), "all")
 
     def _unlabelled(self, entry: Entry) -> Recording:
         return replace(self.read(entry.files["features"]), name=entry.name, background=self.background)

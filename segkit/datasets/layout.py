@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from segkit.core.errors import InputError
 from segkit.formats.features import FEATURE_SUFFIXES
-from segkit.formats.files import files_under, natural, visible
+from segkit.formats.files import files_under, natural, read_text, visible
 from segkit.formats.labels import LABEL_SUFFIXES
 
 _FEATURES = ("features", "breakfastdata")
@@ -16,6 +17,7 @@ _LABELS = ("groundtruth", "segmentationcoarse", "labels", "annotations")
 _MAPPINGS = ("mapping", "mappping")  # the second is how TSA's code spells it
 _EXTENSIONS = (*LABEL_SUFFIXES, *FEATURE_SUFFIXES)
 _DEPTH = 3
+SPLITS = {"train": "train", "training": "train", "val": "val", "validation": "val", "test": "val"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,25 @@ class Layout:
     def label_file(self, place: str) -> Path | None:
         """The labels for one of `inputs`."""
         return self.labels.find(place, by_name=self.names[place] == Path(place).name)
+
+    @cached_property
+    def _listed_splits(self) -> dict[str, str]:
+        """From the first train list and the first val or test list in splits/."""
+        folder = child(self.base, "splits")
+        lists = files_under(folder) if folder and folder.is_dir() else []
+        firsts = {SPLITS.get(re.split(r"[\W_]", path.name.lower())[0]): path for path in reversed(lists)}
+        return {
+            _without_extensions(Path(line.strip())).name.casefold(): split
+            for split, path in firsts.items()
+            if split
+            for line in read_text(path).splitlines()
+            if line.strip()
+        }
+
+    def split(self, place: str) -> str | None:
+        """Whether one of `inputs` is in "train" or "val", by the folder that it is in or the list that names it."""
+        folders = [SPLITS[part] for part in place.lower().split("/")[:-1] if part in SPLITS]
+        return folders[0] if folders else self._listed_splits.get(Path(place).name.casefold())
 
     def mapping(self, name: str) -> Path | None:
         """The mapping file `name`.txt, wherever this layout keeps it."""
@@ -107,16 +128,27 @@ def _without_extensions(path: Path) -> Path:
 
 def find_layout(root: Path, aliases: tuple[str, ...]) -> Layout | None:
     """The layout at `root` or a little below. Among several datasets, the one in a folder named like an alias."""
-    level = [root] if root.is_dir() else []
-    for _ in range(_DEPTH + 1):
+    for level in _levels(root, _DEPTH):
         bases = [folder for folder in level if Layout(folder).inputs]
         named = [base for base in bases if any(plain(part) in aliases for part in base.relative_to(root).parts)]
         if len(named or bases) > 1:
             raise InputError(f"{root} holds several datasets ({', '.join(b.name for b in bases)}). Give one as --root")
         if bases:
             return Layout((named or bases)[0])
-        level = [path for folder in level for path in sorted(folder.iterdir()) if path.is_dir() and visible(path.name)]
     return None
+
+
+def folder_near(root: Path, name: str) -> Path | None:
+    """The folder called `name` in `root`, or one level deeper."""
+    return next((folder for level in _levels(root, 2) for folder in level if plain(folder.name) == name), None)
+
+
+def _levels(root: Path, depth: int) -> Iterator[list[Path]]:
+    level = [root] if root.is_dir() else []
+    yield level
+    for _ in range(depth):
+        level = [path for folder in level for path in sorted(folder.iterdir()) if visible(path.name) and path.is_dir()]
+        yield level
 
 
 def child(folder: Path, *names: str) -> Path | None:

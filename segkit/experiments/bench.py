@@ -1,7 +1,7 @@
 """The bench: training one setting, sweeping many, and repeating a stored run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +54,16 @@ class Bench:
         return self._train([setting])
 
     def _run_cases(self, cases: Sequence[Mapping[str, Any]]) -> list[int]:
-        return self._run(resolve(cases), resume=True)
+        return self._run(resolve(cases), resume=True)[0]
 
-    def _run(self, settings: Sequence[Setting], resume: bool) -> list[int]:
+    def _run(self, settings: Sequence[Setting], resume: bool) -> tuple[list[int], dict[str, Any]]:
         with workers(self.jobs, self.scheduler) as team, Store(self.db, create=True) as store:
             return run_settings(settings, store, team, resume, self.progress)
 
     def _train(self, settings: Sequence[Setting]) -> Result:
-        (run,) = self._run(settings, resume=False)
+        (run,), models = self._run(settings, resume=False)
         with Store(self.db) as store:
-            return result(store, run)
+            return replace(result(store, run), models=models)
 
 
 def stored_setting(run: Run, root: Path | None = None) -> Setting:

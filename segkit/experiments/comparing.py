@@ -16,7 +16,7 @@ from segkit.formats.files import natural
 from segkit.store.records import Run, Summary
 from segkit.store.store import Store
 
-HEADLINES = {"segment": ("mof", "iou", "f1"), "align": ("phase_accuracy", "progress", "tau", "ap5")}
+HEADLINES = {"segment": ("mof", "iou", "f1"), "align": ("phase_accuracy", "progress", "tau", "ap5", "retimed_accuracy")}
 _RESAMPLES = 1000
 
 

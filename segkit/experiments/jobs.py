@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from segkit.core.contracts import Dataset
@@ -34,7 +35,7 @@ class Job:
         for run, trial in self.trials.items():
             with collect_notes() as trial_notes:
                 try:
-                    outcomes = unit.segment(trial) if recordings else []
+                    outcomes = self._work(unit, trial, recordings.keys()) if recordings else []
                 except Exception as error:
                     outcomes = [_failure(name, error) for name in recordings]
             now = time.perf_counter()
@@ -43,6 +44,13 @@ class Job:
                 outcome.seconds = (now - started) / len(outcomes)
             results[run], started = outcomes + unreadable, now
         return results
+
+    def _work(self, unit: Unit, trial: Trial, names: Collection[str]) -> list[Outcome]:
+        if trial.task == "segment":
+            return unit.segment(trial)
+        from segkit.experiments.aligning import align
+
+        return align(unit, [entry.split for entry in self.entries if entry.name in names], trial)
 
     def lost(self, error: BaseException) -> dict[int, list[Outcome]]:
         """The outcomes if no worker could finish the job."""

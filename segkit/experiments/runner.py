@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 from segkit.experiments.data import Data
 from segkit.experiments.jobs import Census, Job
@@ -21,8 +22,12 @@ _MOST_FITS_A_JOB = 8
 
 def run_settings(
     settings: Sequence[Setting], store: Store, workers: Workers, resume: bool, progress: Progress | None = None
-) -> list[int]:
-    """Run each setting, and return the runs' ids. With `resume`, what the store already holds is not redone."""
+) -> tuple[list[int], dict[str, Any]]:
+    """Run each setting. With `resume`, what the store already holds is not redone.
+
+    Returns the runs' ids and, for a single new run, the alignment model of each activity.
+    """
+    models = {}
     ids = [_start(store, setting, resume) for setting in settings]
     open_runs = {run.id: (run, s) for run, s in zip(store.runs(ids), settings, strict=True) if run.status != "complete"}
     jobs = list(_plan({i: setting for i, (_, setting) in open_runs.items()}, store, workers))
@@ -35,13 +40,15 @@ def run_settings(
     report(done, total)
     for job, outcomes in workers.run(jobs):
         store.record(outcomes)
+        if not resume and (model := outcomes[ids[0]][0].model):
+            models[job.entries[0].activity] = model
         left.subtract(job.trials.keys())
         for run in job.trials:
             if not left[run]:
                 finish(store, open_runs[run][0])
         done += len(job.entries) * len(job.trials)
         report(done, total)
-    return ids
+    return ids, dict(sorted(models.items()))
 
 
 def _start(store: Store, setting: Setting, resume: bool) -> int:
@@ -52,10 +59,10 @@ def _start(store: Store, setting: Setting, resume: bool) -> int:
 
 def _plan(settings: dict[int, Setting], store: Store, workers: Workers) -> Iterator[Job]:
     """Jobs for what is not done. Runs on the same unit share a job, so that they share its loading and its fits."""
-    groups: dict[tuple[Data, bool], dict[int, Setting]] = defaultdict(dict)
+    groups: dict[tuple[Data, bool, str], dict[int, Setting]] = defaultdict(dict)
     for run, setting in settings.items():
-        groups[setting.data, setting.by_activity][run] = setting
-    for (data, by_activity), runs in groups.items():
+        groups[setting.data, setting.by_activity, setting.params["task"]][run] = setting
+    for (data, by_activity, task), runs in groups.items():
         counts = activity_counts(data, list(runs.values()), workers)
         done = {run: store.done(run) for run in runs}
         units = data.units(by_activity)
@@ -68,7 +75,7 @@ def _plan(settings: dict[int, Setting], store: Store, workers: Workers) -> Itera
             size = 1 if by_activity else size  # an activity's fit takes long enough to be worth a transaction
             for start in range(0, len(fits), size):
                 chosen = {run: one for fit in fits[start : start + size] for run, one in fit.items()}
-                yield Job(data.dataset.instance, unit, data.labelled, chosen)
+                yield Job(data.dataset.instance, unit, data.labelled and task == "segment", chosen)
 
 
 def _fit(trial: Trial) -> tuple[str, str, int]:
@@ -81,7 +88,9 @@ def trial(setting: Setting, counts: dict[str, int]) -> Trial:
     baseline_k = counts["total"] if _baseline_takes_total(setting) else None
     k = params.get("k", 1)
     k = counts.get(k) or k
-    return Trial(params["task"], setting.method, setting.clusterers, k, params["seed"], baseline_k)
+    return Trial(
+        params["task"], setting.method, setting.clusterers, k, params["seed"], baseline_k, params.get("stride", 1)
+    )
 
 
 def _baseline_takes_total(setting: Setting) -> bool:

@@ -1,7 +1,8 @@
 """Scoring a run from what the store holds, and what a finished run reports."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from segkit.core.errors import UsageError
 from segkit.metrics.matching import Case
@@ -20,6 +21,8 @@ class Result:
     outcomes: list[Outcome]
     protocol: str
     summary: Summary
+    models: dict[str, Any] = field(default_factory=dict)
+    """By activity, straight after an alignment run."""
 
     @property
     def failures(self) -> list[Outcome]:
@@ -67,10 +70,10 @@ def finish(store: Store, run: Run) -> None:
 
 def _score(outcomes: Sequence[Outcome], activities: Mapping[str, str], name: str) -> dict[str, dict[str, Values]]:
     good = [outcome for outcome in outcomes if outcome.error is None]
-    if shares := next((outcome.shares for outcome in good if outcome.shares), None):
+    if scored := [outcome.shares for outcome in good if outcome.shares]:
+        metrics = [m for m in scored[0]["model"] if all(m in shares["model"] for shares in scored)]
         return {
-            variant: {m: Values.of(o.shares[variant][m] if o.shares else (0, 0) for o in good) for m in metrics}
-            for variant, metrics in shares.items()
+            v: {m: Values.of(o.shares[v][m] if o.shares else (0, 0) for o in good) for m in metrics} for v in scored[0]
         }
     cases: dict[str, list[Case]] = {}
     for one in good:

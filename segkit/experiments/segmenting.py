@@ -31,6 +31,7 @@ class Trial:
     """A number, "truth" or "auto"."""
     seed: int
     baseline_k: int | None = None
+    stride: int = 1
 
 
 @dataclass

@@ -9,6 +9,7 @@ from annotated_types import Ge, Le, Lt
 from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.errors import UsageError
 from segkit.core.notes import note
+from segkit.core.options import Count
 from segkit.datasets.survey import locate, select
 from segkit.experiments.data import Data, list_entries
 from segkit.metrics.protocols import protocol
@@ -19,6 +20,7 @@ from segkit.registry.discovery import installed
 SELECTION = ("activity", "videos", "exclude")
 _DEFAULTS: dict[str, Params] = {
     "segment": {"method": "tsa", "clusterers": "kmeans,spectral,finch,twfinch", "k": None, "protocol": "tsa"},
+    "align": {"method": "tempo", "stride": 2, "protocol": "tcc"},
 }
 _GENERAL = ("task", "dataset", "seed", "root", "device", *SELECTION)
 _K = Annotated[int, Ge(1), Le(10_000)] | Literal["truth", "mean", "total", "auto"]
@@ -45,9 +47,14 @@ def resolve(cases: Sequence[Mapping[str, Any]], registry: Registry | None = None
     registry = registry or installed()
     drafts = [_Draft(given, registry) for given in cases]
     for key in dict.fromkeys(key for draft in drafts for key in draft.unused):
-        refuse_unknown(registry, key, [*dict.fromkeys([*_GENERAL, *drafts[0].params])])
+        if not any(key in defaults for defaults in _DEFAULTS.values()):
+            refuse_unknown(registry, key, [*dict.fromkeys([*_GENERAL, *drafts[0].params])])
         if all(key in draft.unused for draft in drafts if key in draft.given):
             note(f"{key} is ignored: no component in use has it")
+    for device in {str(given.get("device", "auto")) for given in cases} - {"auto", "cpu"}:
+        from segkit.core.learning import choose_device
+
+        choose_device(device)
     shared: dict[str, Data] = {}
     return [draft.complete(shared) for draft in drafts]
 
@@ -72,13 +79,9 @@ class _Draft:
         self.params: Params = {"task": task, "dataset": self.dataset.name, **self.dataset.options}
         self.params |= {key: ",".join(patterns) for key, patterns in self.selection.items()}
         self.params |= {"method": self.method.name, **self.method.options}
-        self.params |= {"clusterers": ",".join(names), **{k: v for c in self.clusterers for k, v in c.options.items()}}
-        self.params["k"] = None if chosen["k"] is None else coerce("k", _K, chosen["k"])
-        self.params["protocol"] = str(chosen["protocol"]).lower()
-        protocol(self.params["protocol"])
+        self.params |= self._of_segmentation(chosen) if task == "segment" else self._of_alignment(chosen)
         self.params["seed"] = coerce("seed", _SEED, given.get("seed", 0))
         self.unused = [key for key in given if key not in {*builder.used, *chosen, *_GENERAL}]
-        self._refuse_mismatched_scopes()
 
     def complete(self, shared: dict[str, Data]) -> Setting:
         root = locate(self.dataset.name, self.given.get("root"))
@@ -87,18 +90,32 @@ class _Draft:
             patterns = (self.selection.get(name, []) for name in SELECTION)
             shared[key] = Data(self.dataset, root, select(list_entries(self.dataset, root), *patterns))
         data = shared[key]
-        k = self.params["k"] = self.params["k"] or ("truth" if data.labelled else "auto")
-        if k in ("truth", "mean", "total") and not data.labelled:
+        if self.params.get("k", 1) is None:
+            self.params["k"] = "truth" if data.labelled else "auto"
+        if (k := self.params.get("k")) in ("truth", "mean", "total") and not data.labelled:
             raise UsageError(f"--k {k} needs labels, and {root} has none. Pass --k auto, or a number")
         return Setting(self.params, data, self.method, self.clusterers, self.builder.versions)
 
-    def _refuse_mismatched_scopes(self) -> None:
+    def _of_segmentation(self, chosen: Params) -> Params:
         together = [clusterer.name for clusterer in self.clusterers if shares_labels(clusterer.instance)]
-        if together and scope_of(self.method.instance) == "recording":
-            raise UsageError(
-                f"method {self.method.name} embeds each recording in a space of its own, so {together[0]} cannot "
-                "share labels between them. Pass --method raw"
-            )
+        if together:
+            self._refuse_own_spaces(f"{together[0]} cannot share labels between them. Pass --method raw")
+        protocol(name := str(chosen["protocol"]).lower())
+        return {
+            "clusterers": ",".join(clusterer.name for clusterer in self.clusterers),
+            **{key: value for clusterer in self.clusterers for key, value in clusterer.options.items()},
+            "k": None if chosen["k"] is None else coerce("k", _K, chosen["k"]),
+            "protocol": name,
+        }
+
+    def _of_alignment(self, chosen: Params) -> Params:
+        self._refuse_own_spaces("they cannot be aligned. Pass --method tempo, lav or tcc")
+        name = coerce("protocol", Literal["tcc"], chosen["protocol"])
+        return {"stride": coerce("stride", Count, chosen["stride"]), "protocol": name}
+
+    def _refuse_own_spaces(self, consequence: str) -> None:
+        if scope_of(self.method.instance) == "recording":
+            raise UsageError(f"method {self.method.name} embeds each recording in a space of its own, so {consequence}")
 
 
 def _patterns(value: Any) -> list[str]:

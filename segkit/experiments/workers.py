@@ -16,8 +16,10 @@ from segkit.core.errors import SegkitError, UsageError
 J = TypeVar("J", bound=Any)
 
 # One thread a worker: sums are then taken in one order, so scores do not depend on the number of workers.
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")} | {
-    "VECLIB_MAXIMUM_THREADS": "1"
+_ENVIRONMENT = {
+    **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",  # by default, importing torch counts as a leak and restarts the worker
 }
 
 
@@ -68,7 +70,7 @@ def _processes(jobs: int | None) -> Iterator[Workers]:
     started: list[Any] = []
 
     def submit(job: Any) -> Future[Any]:
-        executor = loky.get_reusable_executor(count, timeout=30, initializer=_settle, env=_ONE_THREAD)
+        executor = loky.get_reusable_executor(count, timeout=30, initializer=_settle, env=_ENVIRONMENT)
         started[:] = [executor]
         return executor.submit(job)
 

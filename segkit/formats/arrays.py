@@ -1,7 +1,8 @@
 """Arrays in NumPy's and MATLAB's files, read without running any code."""
 
+import pickle
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ def read_array(path: Path, key: str | None, likely: tuple[str, ...]) -> NDArray[
             return np.load(path)
         if suffix == ".npz":
             with np.load(path) as archive:
-                shapes = {name: _stored_shape(archive, name) for name in archive.files}
+                shapes = {name: _stored_shape(archive.zip.open(f"{name}.npy")) for name in archive.files}
                 return archive[_choose(path, shapes, key, likely)]
         from scipy import io, sparse
 
@@ -34,10 +35,34 @@ def read_array(path: Path, key: str | None, likely: tuple[str, ...]) -> NDArray[
         return array[0] if len(array) == 1 else array  # MATLAB has no vectors, only single rows
 
 
-def _stored_shape(archive: Any, name: str) -> tuple[int, ...]:
-    with archive.zip.open(f"{name}.npy") as member:
-        old = np.lib.format.read_magic(member) == (1, 0)
-        return (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(member)[0]
+def read_records(path: Path) -> dict[str, dict[str, Any]]:
+    """A dictionary of dictionaries that `np.save` pickled. Only arrays and plain values are let through."""
+    with reading(path, "a dictionary of arrays"), path.open("rb") as file:
+        _stored_shape(file)
+        return {str(name): dict(record) for name, record in _ArraysOnly(file, encoding="latin1").load().item().items()}
+
+
+class _ArraysOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        allowed = {
+            "_reconstruct": np.empty(0).__reduce__()[0], "scalar": np.float64(0).__reduce__()[0],
+            "ndarray": _ArrayType, "dtype": np.dtype,
+        }  # fmt: skip
+        if module.partition(".")[0] != "numpy" or name not in allowed:
+            raise pickle.UnpicklingError(f"it asks for {module}.{name}, and loading a file never runs code")
+        return allowed[name]
+
+
+class _ArrayType(np.ndarray):
+    """Stands for ndarray in a pickle, which may name the type but not call it: that could wrap raw bytes as objects."""
+
+    def __new__(cls, *arguments: Any) -> Any:
+        raise pickle.UnpicklingError("it calls numpy.ndarray")
+
+
+def _stored_shape(file: IO[bytes]) -> tuple[int, ...]:
+    old = np.lib.format.read_magic(file) == (1, 0)
+    return (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(file)[0]
 
 
 def _choose(path: Path, shapes: dict[str, tuple[int, ...]], key: str | None, likely: tuple[str, ...]) -> str:

@@ -18,6 +18,7 @@ from segkit.formats.numeric import Columns, read_columns
 from segkit.formats.table import key, read_table
 
 FEATURE_SUFFIXES = (".txt", *ARRAY_SUFFIXES, ".csv", ".tsv", ".dat", ".xlsx")
+WRITTEN_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
 _INDEX = re.compile(r"unnamed \d+|(frame|sample|row)s?( ?(id|idx|index|no|nr|num|number))?|index|idx|id|no|nr|[in]|")
 _TIME = re.compile(r"(.* )?(t|time ?stamps?|times?|elapsed|seconds|secs?|millis|milliseconds|ms)( .*)?|s")
 _LABELS = re.compile(r"(labels?|class|ground ?truth|gt|activity|action)( id)?")

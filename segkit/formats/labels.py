@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError
 from segkit.core.notes import collect_notes
@@ -27,7 +30,7 @@ def read_labels(path: Path, target: Target | None = None) -> Segmentation:
     """The named segments in a file, whatever its format."""
     target = target or Target(path.stem)
     if path.suffix.lower() in ARRAY_SUFFIXES:
-        return _read_array(path)
+        return labels_in_array(path, read_array(path, None, ("labels", "label", "y", "gt", "truth")))
     readers = {".json": read_json, ".eaf": read_elan, ".vtt": read_webvtt}
     return readers.get(path.suffix.lower(), read_label_table)(path, target)
 
@@ -59,8 +62,9 @@ def read_mapping(path: Path) -> dict[str, int]:
     return mapping
 
 
-def _read_array(path: Path) -> Segmentation:
-    labels = read_array(path, None, ("labels", "label", "y", "gt", "truth"))
+def labels_in_array(path: Path, values: ArrayLike) -> Segmentation:
+    """From one label a frame, as read from `path`."""
+    labels = np.asarray(values)
     if not labels.size or labels.size != max(labels.shape, default=0) or labels.dtype.kind not in "fiubUS":
         raise InputError(f"{path}: expected one label a frame, got a {labels.dtype} array of shape {labels.shape}")
     if labels.dtype.kind == "f" and (labels % 1 != 0).any():

@@ -9,6 +9,9 @@ _COMPONENTS = {
         "50salads": "datasets.salads:Salads",
         "yti": "datasets.yti:YTI",
         "gtea": "datasets.gtea:GTEA",
+        "penn": "datasets.penn:Penn",
+        "pouring": "datasets.pouring:Pouring",
+        "ikea": "datasets.ikea:IKEA",
         "folder": "datasets.folder:Folder",
         "synthetic": "datasets.synthetic:Synthetic",
     },
@@ -25,6 +28,9 @@ _COMPONENTS = {
     "method": {
         "tsa": "methods.tsa:TSA",
         "smooth": "methods.baselines:Smooth",
+        "tempo": "align.tempo:Tempo",
+        "lav": "align.lav:LAV",
+        "tcc": "align.lav:TCC",
         "raw": "methods.baselines:Raw",
     },
     "clusterer": {

@@ -38,7 +38,9 @@ def result_grid(result: Result, every_metric: bool = False) -> Grid:
     title = f"Run {run.id}, {run.status}: {run.params['method']} on {covered} {run.params['dataset']} recordings"
     if not result.scores:
         reason = "it has not finished" if run.status == "incomplete" else "no labelled recording was finished"
-        hint = f"No scores: {reason}. `segkit runs export {run.id} -o DIR` writes any segments."
+        hint = f"No scores: {reason}." + f" `segkit runs export {run.id} -o DIR` writes its segments." * (
+            run.task == "segment"
+        )
         return Grid([], [], title, [hint])
     scores = {**result.scores, **({EQUAL_SPLIT: result.baseline} if result.baseline else {})}
     if "equal" in scores:

@@ -6,7 +6,7 @@ from segkit.reports.grid import Figure, Grid
 
 _TITLES = {
     "mof": "MoF", "iou": "IoU", "f1": "F1", "phase_accuracy": "phase", "ap5": "AP@5", "ap10": "AP@10", "ap15": "AP@15",
-    "phase_accuracy_10": "phase 10%", "phase_accuracy_50": "phase 50%",
+    "retimed_accuracy": "phase, re-timed", "phase_accuracy_10": "phase 10%", "phase_accuracy_50": "phase 50%",
 }  # fmt: skip
 EQUAL_SPLIT = "equal split"
 

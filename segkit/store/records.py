@@ -51,3 +51,5 @@ class Outcome:
     k_asked: dict[str, int | None] = field(default_factory=dict)
     shares: dict[str, dict[str, Share]] = field(default_factory=dict)
     """Alignment scores by variant and metric. They need the embeddings, so the worker computes them."""
+    model: Any = None
+    """An activity's alignment model, on its first recording. It goes to the caller, not into the store."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segkit.core.arrays import Floats, Ints, row_blocks
+from segkit.core.arrays import Floats, Ints, principal_axes, row_blocks
 
 _MOST_DIMS = 128
 _MANY_DIMS = 24
@@ -77,7 +77,8 @@ def standardised(many: Sequence[Floats]) -> list[View]:
     views = [View(features, centre, scale.astype(centre.dtype), taming) for features in many]
     if len(centre) <= _MOST_DIMS:
         return views
-    basis = _principal_axes(np.concatenate([view.rows(view.sample(most=most // 2)) for view in views]))
+    rows = np.concatenate([view.rows(view.sample(most=most // 2)) for view in views])
+    basis = principal_axes(rows - rows.mean(axis=0), _MOST_DIMS)
     return [replace(view, basis=basis) for view in views]
 
 
@@ -100,12 +101,3 @@ def whitened(views: Sequence[View], lags: Sequence[float], shrinkage: float = 1.
         np.float32
     )
     return [replace(view, origin=origin, whitening=whitening) for view, origin in zip(views, origins, strict=True)]
-
-
-def _principal_axes(rows: Floats) -> Floats:
-    """By subspace iteration from a fixed start."""
-    rows = rows - rows.mean(axis=0)
-    axes = np.random.default_rng(0).standard_normal((rows.shape[1], _MOST_DIMS), np.float32)
-    for _ in range(2):
-        axes = np.linalg.qr(rows.T @ (rows @ axes))[0]
-    return axes

@@ -1,0 +1,60 @@
+"""Matching two recordings frame by frame, and carrying labels from one to the other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from segkit.align.models import Model
+from segkit.align.warping.hard import Alignment, dtw
+from segkit.core.arrays import Ints
+from segkit.core.errors import InputError
+from segkit.core.recording import Recording, same_dims
+from segkit.core.segmentation import Segmentation
+
+
+@dataclass(frozen=True)
+class Pairing:
+    first: Recording
+    second: Recording
+    rows: Alignment
+    """Between the rows of the two series, which may be samples of the recordings' frames."""
+
+    @property
+    def path(self) -> Ints:
+        """(length, 2) matched frames, in each recording's own numbers."""
+        return np.column_stack(
+            [self.first.series.frames[self.rows.path[:, 0]], self.second.series.frames[self.rows.path[:, 1]]]
+        )
+
+    @property
+    def mapping(self) -> Ints:
+        """For every frame of the first, its frame of the second. Before and after a subsequence, the nearest end."""
+        rows = self.first.series.frames[self.rows.path[0, 0] : self.rows.path[-1, 0] + 1]
+        matched = np.interp(self.rows.mapping, np.arange(len(self.second.series)), self.second.series.frames)
+        return np.rint(np.interp(np.arange(self.first.frames), rows, matched)).astype(np.int64)
+
+
+def pair(
+    first: Recording, second: Recording, model: Model | None = None, band: int | None = None, subsequence: bool = False
+) -> Pairing:
+    """DTW between two recordings' features or embeddings. With `subsequence`, the shorter is found in the longer."""
+    same_dims([first.series, second.series])
+    x, y = (model.embed(one.series) if model else one.series.features for one in (first, second))
+    if subsequence and len(x) > len(y):
+        found = dtw(y, x, band, subsequence)
+        return Pairing(first, second, replace(found, path=found.path[:, ::-1]))
+    return Pairing(first, second, dtw(x, y, band, subsequence))
+
+
+def transfer(
+    reference: Recording,
+    target: Recording,
+    model: Model | None = None,
+    band: int | None = None,
+    subsequence: bool = False,
+) -> Segmentation:
+    """The target's segments: each frame takes the label of the reference's frame that it is matched with."""
+    if reference.truth is None:
+        raise InputError(f"{reference.name}: the reference has no labels to carry")
+    labels = reference.truth.labels[pair(target, reference, model, band, subsequence).mapping]
+    return replace(Segmentation.from_labels(labels, reference.truth.names), clock=target.clock)

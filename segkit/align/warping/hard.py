@@ -1,0 +1,132 @@
+"""Plain DTW, in memory far below the size of the cost matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segkit.align.warping.band import STRIP, columns, refuse_oversize
+from segkit.core.arrays import Floats, Ints, as_features, row_blocks
+from segkit.core.errors import InputError, UsageError
+from segkit.core.jit import compiled
+
+MOST_CELLS = 4e10
+_MOVES_BYTES = 1 << 27
+
+
+@dataclass(frozen=True)
+class Alignment:
+    cost: float
+    """The summed squared distance along the path."""
+    path: Ints
+    """(length, 2) pairs of a frame of x and a frame of y."""
+
+    @property
+    def mapping(self) -> Floats:
+        """For each frame of x on the path, the mean of the frames of y that it is matched with."""
+        rows = self.path[:, 0] - self.path[0, 0]
+        return np.bincount(rows, self.path[:, 1]) / np.bincount(rows)
+
+
+def dtw(x: ArrayLike, y: ArrayLike, band: int | None = None, subsequence: bool = False) -> Alignment:
+    """The cheapest monotonic matching of (n, d) frames with (m, d) frames.
+
+    With `subsequence`, x is matched with the stretch of y that fits it best.
+
+    >>> found = dtw([0, 1, 2], [0, 1, 1, 3])
+    >>> found.cost, found.path.tolist()
+    (1.0, [[0, 0], [1, 1], [1, 2], [2, 3]])
+    """
+    first, second = as_features(_host(x), "x"), as_features(_host(y), "y")
+    if first.shape[1] != second.shape[1]:
+        raise InputError(f"x has {first.shape[1]} dimensions and y has {second.shape[1]}; they must be equal")
+    if subsequence and band is not None:
+        raise UsageError("a band follows the diagonal, which a subsequence does not: pass only one of the two")
+    lows, highs = columns(len(first), len(second), band)
+    refuse_oversize(len(first), len(second), float((highs - lows).sum()), MOST_CELLS)
+    centre = first[len(first) // 2].astype(np.float64)  # so that the product below cancels no large terms
+    left, right = _lifted(first, centre, 0), _lifted(second, centre, 1)
+    path = best_path(lambda rows, cols: left[rows] @ right[cols].T, lows, highs, subsequence)
+    steps = (path[part] for part in row_blocks(len(path), first.shape[1]))
+    return Alignment(
+        float(sum(np.square(first[i].astype(float) - second[j]).sum() for i, j in map(np.transpose, steps))), path
+    )
+
+
+def best_path(costs: Callable[[slice, slice], Floats], lows: Ints, highs: Ints, open_ends: bool = False) -> Ints:
+    """The cheapest path through the cells that `columns` allows, asking for `costs` a strip at a time.
+
+    If the moves of all cells do not fit, totals are kept at intervals, and each stretch is redone on the way back.
+    """
+    n, m, width = len(lows), int(highs[-1]), int((highs - lows).max())
+    stretch = max(1, _MOVES_BYTES // width // STRIP) * STRIP
+    moves = np.empty((min(stretch, n), width), np.uint8)
+
+    def advance(start: int, totals: Floats, limit: int) -> None:
+        for top in range(start, min(start + stretch, n), STRIP):
+            rows = slice(top, min(top + STRIP, n))
+            ends = np.minimum(highs[rows], limit)
+            block = np.ascontiguousarray(costs(rows, slice(lows[top], ends[-1])), np.float64)
+            _advance(block, lows[rows], ends, totals, moves[top - start :])
+
+    totals = np.zeros(m + 1) if open_ends else np.append(0.0, np.full(m, np.inf))  # shifted by one column
+    kept = {}
+    for start in range(0, n, stretch):
+        kept[start] = totals[lows[start] : highs[start] + 1].copy()
+        advance(start, totals, m)
+    if not np.isfinite(totals[-1]):
+        raise InputError("no path has a finite cost. Scale the features down")
+    column, pieces = int(totals[1:].argmin()) if open_ends else m - 1, []
+    for start, saved in reversed(kept.items()):
+        if start + stretch < n:
+            totals[:] = np.inf
+            totals[lows[start] : highs[start] + 1] = saved
+            advance(start, totals, column + 1)
+        piece, column = _retrace(moves, lows[start : start + stretch], column)
+        pieces.append(piece + np.array([start, 0]))
+    return np.concatenate(pieces)[::-1].copy()
+
+
+def _host(series: ArrayLike) -> ArrayLike:
+    return series.detach().cpu().double().numpy() if hasattr(series, "detach") else series
+
+
+def _lifted(rows: Floats, centre: Floats, side: int) -> Floats:
+    """Rows with two more columns, such that the products of the two sides' rows are squared distances."""
+    lifted = np.ones((len(rows), len(centre) + 2))
+    centred = np.subtract(rows, centre, out=lifted[:, 2:])
+    lifted[:, side] = np.einsum("ij,ij->i", centred, centred)
+    centred *= -2 if side else 1
+    return lifted
+
+
+@compiled
+def _advance(block: Floats, lows: Ints, highs: Ints, totals: Floats, moves: np.ndarray) -> None:
+    """Take `totals` down through the block's rows. A move is 0 from the diagonal, 1 from above, 2 from the left."""
+    entering = np.empty(block.shape[1])
+    for row in range(len(lows)):
+        low, count = lows[row], highs[row] - lows[row]
+        cost, chosen = block[row, low - lows[0] :], moves[row]
+        diagonal, above = totals[low:], totals[low + 1 :]
+        for j in range(count):
+            entering[j] = diagonal[j] if diagonal[j] <= above[j] else above[j]
+            chosen[j] = diagonal[j] > above[j]
+        total = np.inf
+        for j in range(count):  # only this loop is sequential
+            total = (total if total < entering[j] else entering[j]) + cost[j]
+            above[j] = total
+        totals[low] = np.inf
+        for j in range(count):
+            chosen[j] = 2 if diagonal[j] < entering[j] else chosen[j]
+
+
+@compiled
+def _retrace(moves: np.ndarray, lows: Ints, column: int) -> tuple[Ints, int]:
+    """The path back from the last row's `column`, and the column at which it leaves the first row."""
+    path, count, row = np.empty((len(lows) + column - lows[0] + 1, 2), np.int64), 0, len(lows) - 1
+    while row >= 0:
+        path[count, 0], path[count, 1] = row, column
+        move = moves[row, column - lows[row]]
+        count, row, column = count + 1, row - (move != 2), column - (move != 1)
+    return path[:count], column

@@ -1,0 +1,145 @@
+"""The soft-DTW recursion and its reverse, as loops that vectorise.
+
+A cell holds the summed weight 2^(-cost) of all paths to it as a mantissa and a whole exponent. Adding three such
+numbers takes no logarithm and cannot overflow, and a cell needs one polynomial. Each cell keeps the shares of its three
+predecessors, and the reverse pass sends mass back through those, so no large totals are ever subtracted.
+
+A strip of rows advances as a wavefront: at step t, lane r is at row r and column t - r.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from segkit.align.warping.band import STRIP
+from segkit.core.arrays import Floats, Ints
+from segkit.core.jit import compiled
+
+_NOTHING = -1e300  # the exponent of a cell that no path reaches
+_NEGLIGIBLE = 1e-25  # mass below this is dropped, before it becomes subnormal and slow
+
+
+@intrinsic
+def _as_bits(_: Any, value: Any) -> Any:
+    return types.int64(types.float64), lambda c, builder, s, args: builder.bitcast(
+        args[0], c.get_value_type(s.return_type)
+    )
+
+
+@intrinsic
+def _as_float(_: Any, bits: Any) -> Any:
+    return types.float64(types.int64), lambda c, builder, s, args: builder.bitcast(
+        args[0], c.get_value_type(s.return_type)
+    )
+
+
+@compiled
+def _power(whole: float) -> float:
+    """2^whole for a whole number up to 0; zero if that is negligible."""
+    return _as_float((np.int64(np.int32(whole)) + 1023) << 52) if whole > -90 else 0.0
+
+
+@compiled
+def _fraction_power(f: float) -> float:
+    """2^f for |f| <= 1/2, by Taylor's series, to a relative 1e-14."""
+    t = f * 0.6931471805599453
+    high = 1 / 720 + t * (1 / 5040 + t * (1 / 40320 + t * (1 / 362880 + t * (1 / 3628800 + t * (1 / 39916800)))))
+    return 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * high)))))
+
+
+@compiled
+def _step(state: Floats, now: int, before: int, earlier: int, exponents: Floats, shares: Floats) -> None:
+    """One wavefront from the two before it. Entry 0 of each is the row above the strip."""
+    mantissa, power = state[now, 0, 1:], state[now, 1, 1:]
+    up_m, up_p, left_m, left_p = state[before, 0], state[before, 1], state[before, 0, 1:], state[before, 1, 1:]
+    diagonal_m, diagonal_p = state[earlier, 0], state[earlier, 1]
+    from_diagonal, from_above, from_left = shares[0], shares[1], shares[2]
+    for r in range(len(exponents)):
+        top = diagonal_p[r] if diagonal_p[r] > up_p[r] else up_p[r]
+        top = top if top > left_p[r] else left_p[r]
+        a = diagonal_m[r] * _power(diagonal_p[r] - top)
+        b = up_m[r] * _power(up_p[r] - top)
+        c = left_m[r] * _power(left_p[r] - top)
+        total = a + b + c
+        from_diagonal[r], from_above[r], from_left[r] = a / total, b / total, c / total
+        whole = np.rint(exponents[r])
+        bits = _as_bits(total * _fraction_power(exponents[r] - whole))
+        mantissa[r] = _as_float((bits & ((1 << 52) - 1)) | (1023 << 52))
+        raised = top + (whole + np.float64(np.int32(bits >> 52) - np.int32(1023)))
+        power[r] = raised if raised > _NOTHING else _NOTHING
+
+
+@compiled
+def forward(cost: Floats, lows: Ints, highs: Ints, offsets: Ints, gamma: float, shares: Floats) -> float:
+    """Soft-DTW of one pair. Column j of a row is `cost[row, j - offsets[its strip]]`. Fills `shares`."""
+    n, m, scale = len(lows), highs[-1], -1 / (gamma * np.log(2.0))
+    edge, state, exponents = np.ones((2, m + STRIP + 1)), np.ones((3, 2, STRIP + 1)), np.empty(STRIP)
+    edge[1, 1:] = _NOTHING  # the row above the strip, shifted by one column
+    edge[1, 0] = 0
+    for strip in range((n + STRIP - 1) // STRIP):
+        top, height = strip * STRIP, min(STRIP, n - strip * STRIP)
+        first, block, low, high = lows[top], cost[top:], lows[top:], highs[top:]
+        state[:, 1] = _NOTHING
+        state[2, 0, 0], state[2, 1, 0] = edge[0, first], edge[1, first]
+        edge[1, first] = _NOTHING
+        start = stop = 0  # the lanes that are inside the band
+        for t in range(high[height - 1] - first + height - 1):
+            column, now, before, earlier = first + t, (t + 1) % 3, t % 3, (t + 2) % 3
+            while stop < height and column - stop >= low[stop]:
+                stop += 1
+            while start < stop and column - start >= high[start]:
+                start += 1
+            if stop - start < STRIP:
+                exponents[:] = _NOTHING
+            for r in range(start, stop):
+                exponent = block[np.uint64(r), np.uint64(column - offsets[strip] - r)] * scale
+                exponents[np.uint64(r)] = exponent if exponent > _NOTHING else _NOTHING
+            state[before, 0, 0], state[before, 1, 0] = edge[0, column + 1], edge[1, column + 1]
+            _step(state, now, before, earlier, exponents, shares[strip, t])
+            if t >= height - 1:
+                edge[0, column - height + 2], edge[1, column - height + 2] = (
+                    state[now, 0, height],
+                    state[now, 1, height],
+                )
+    return (edge[1, m] + np.log2(edge[0, m])) / scale if edge[1, m] > _NOTHING else np.inf
+
+
+@compiled
+def backward(shares: Floats, lows: Ints, highs: Ints, offsets: Ints, weight: float, visits: Floats) -> None:
+    """Write `weight` times the probability that the path visits each cell into `visits`, laid out as the cost."""
+    n, m = len(lows), highs[-1]
+    arriving, leaving = np.zeros(m + STRIP + 1), np.zeros(m + STRIP + 1)  # mass across a strip's edges, as `edge`
+    waves, mass = np.empty((3, STRIP + 1), shares.dtype), np.empty(STRIP, shares.dtype)
+    arriving[m] = 1
+    for strip in range((n - 1) // STRIP, -1, -1):
+        top, height = strip * STRIP, min(STRIP, n - strip * STRIP)
+        first, block = lows[top], visits[top:]
+        waves[:] = 0
+        last = highs[top + height - 1] + height - 1
+        leaving[first : last + 1] = 0
+        for t in range(last - first - 1, -1, -1):
+            column, now, before, earlier = first + t, waves[(t + 1) % 3], waves[t % 3], waves[(t + 2) % 3]
+            if t >= height - 1:
+                now[height] += arriving[column - height + 2]
+            leaving[column + 2] += now[0]
+            live = 0
+            for r in range(len(mass)):
+                mass[r] = now[r + 1] if now[r + 1] > _NEGLIGIBLE else 0
+                live += mass[r] > 0
+            now[:] = 0
+            if live:  # far from the likely paths, there is nothing to send
+                share = shares[strip, t]
+                for r in range(len(mass)):
+                    earlier[r] += mass[r] * share[0, r]
+                for r in range(len(mass)):
+                    before[r] += mass[r] * share[1, r]
+                for r in range(len(mass)):
+                    before[r + 1] += mass[r] * share[2, r]
+                for r in range(len(mass)):
+                    if mass[r] > 0:
+                        block[np.uint64(r), np.uint64(column - offsets[strip] - r)] = weight * mass[r]
+        leaving[first + 1] += waves[0, 0]
+        leaving[first] += waves[2, 0]
+        arriving, leaving = leaving, arriving

@@ -1,0 +1,168 @@
+"""`segkit align`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from segkit.cli.options import (
+    BenchOptions,
+    DataOptions,
+    ExportOptions,
+    Force,
+    FormatOption,
+    Gamma,
+    MethodOptions,
+    ReadOptions,
+    given,
+    grouped,
+    text,
+)
+from segkit.cli.output import Format, show, tell, tell_written
+from segkit.cli.segmenting import Inputs, annotation, deliver, destination, reader_of
+from segkit.cli.training import opened, show_result
+from segkit.core.errors import UsageError, unknown
+from segkit.reports.grid import Grid
+
+if TYPE_CHECKING:
+    from segkit.align.models import Model
+
+app = typer.Typer(help="Align recordings of one action in time.", no_args_is_help=True)
+Band = Annotated[int | None, text("FRAMES", "Keep the path this close to the diagonal.")]
+
+
+@dataclass
+class MatchOptions:
+    model: Annotated[Path | None, text("MODEL", "From `align train -o`. Default: match the features.", "--model")] = (
+        None
+    )
+    activity: Annotated[str | None, text("NAME", "Whose model, if the file has several.")] = None
+    band: Band = None
+    subsequence: Annotated[bool, typer.Option("--subsequence", help="Find the shorter within the longer.")] = False
+
+    def loaded(self) -> "Model | None":
+        from segkit.align.models import load
+
+        return load(self.model, self.activity) if self.model else None
+
+
+@app.command()
+@grouped
+def train(
+    data: DataOptions,
+    how: MethodOptions,
+    where: BenchOptions,
+    gamma: Gamma = None,
+    output: Annotated[
+        Path | None, text("MODEL", "Save the model of each activity in this file.", "-o", "--output")
+    ] = None,
+    force: Force = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Learn an embedding without labels, score it beside a clock and the raw features, and record the run."""
+    from segkit.align.models import save_models
+    from segkit.formats.files import refuse_overwrite
+
+    params = given(data, how) | {"task": "align"} | ({} if gamma is None else {"gamma": gamma})
+    refuse_overwrite([output] if output else [], force)
+    with opened(where, params) as bench:
+        result = bench.train(params)
+    if output and result.models:
+        save_models(result.models, output)
+        tell_written([output])
+    show_result(result, form)
+    if output and not result.models:
+        tell(f"error: method {result.run.params['method']} has no model that segkit can save; {output} is not written")
+        raise typer.Exit(1)
+
+
+@app.command()
+@grouped
+def pair(
+    first: Annotated[Path, typer.Argument(metavar="A", help="A feature file or a video.")],
+    second: Annotated[Path, typer.Argument(metavar="B", help="Another.")],
+    match: MatchOptions,
+    reading: ReadOptions,
+    output: Annotated[Path | None, text("FILE", ".csv, .json, a picture, or .mp4 in step.", "-o", "--output")] = None,
+    plot: Annotated[Path | None, text("FILE", "Draw the path: .png, .pdf or .svg.")] = None,
+    force: Force = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Match each frame of A with one of B."""
+    from segkit.align import pairs
+    from segkit.formats.files import refuse_overwrite
+    from segkit.reports.pairings import SUFFIXES, pairing_grid, pairing_json, write_pairing
+
+    outputs = [path for path in (output, plot) if path]
+    for path in outputs:
+        if path.suffix.lower() not in SUFFIXES:
+            raise unknown("type of file", path.suffix, SUFFIXES)
+    refuse_overwrite(outputs, force, [first, second])
+    model = match.loaded()
+    reader = reader_of(reading, model)
+    found = pairs.pair(reader.read(first), reader.read(second), model, match.band, match.subsequence)
+    show(form, pairing_json(found), pairing_grid(found, most=20 if form == Format.table else None))
+    for path in outputs:
+        write_pairing(path, found, model, (first, second))
+        tell_written([path])
+
+
+@app.command()
+@grouped
+def transfer(
+    reference: Annotated[Path, typer.Argument(help="The recording that has labels.")],
+    targets: Inputs,
+    labels: Annotated[Path, text("FILE", "The reference's labels.")],
+    match: MatchOptions,
+    export: ExportOptions,
+    reading: ReadOptions,
+) -> None:
+    """Carry one recording's segments onto others."""
+    from segkit.align import pairs
+    from segkit.datasets.pairing import with_truth
+    from segkit.formats.labels import read_labels
+    from segkit.formats.spans import Target
+    from segkit.reading import find_inputs
+
+    files, model = find_inputs(targets), match.loaded()
+    where, reader = destination(export, list(files), [reference, labels, *files.values()]), reader_of(reading, model)
+    known = reader.read(reference)
+    known = with_truth(known, read_labels(labels, Target(known.name, known.frames, known.clock)))
+    carried = (
+        pairs.transfer(known, reader.read(path), model, match.band, match.subsequence) for path in files.values()
+    )
+    deliver(list(map(annotation, files, files.values(), carried)), export, where)
+
+
+@app.command()
+@grouped
+def average(
+    inputs: Inputs,
+    output: Annotated[Path, text("FILE", ".npy, .csv, .tsv or .txt.", "-o", "--output")],
+    reading: ReadOptions,
+    gamma: Annotated[float, typer.Option(metavar="G", help="Soft-DTW's smoothing.")] = 1.0,
+    weights: Annotated[str | None, text("W1,W2", "One for each input. Default: equal.")] = None,
+    length: Annotated[int | None, text("FRAMES", "Default: the inputs' mean length.")] = None,
+    band: Band = None,
+    force: Force = False,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write the soft-DTW barycenter of several recordings."""
+    from segkit.align.warping.averaging import barycenter
+    from segkit.formats.features import WRITTEN_SUFFIXES, write_features
+    from segkit.formats.files import refuse_overwrite
+    from segkit.reading import find_inputs
+
+    if output.suffix.lower() not in WRITTEN_SUFFIXES:
+        raise unknown("type of file", output.suffix, WRITTEN_SUFFIXES)
+    try:
+        shares = [float(weight) for weight in weights.split(",")] if weights else None
+    except ValueError as error:
+        raise UsageError(f"--weights takes numbers with commas between, not '{weights}'") from error
+    files, reader = find_inputs(inputs).values(), reader_of(reading)
+    refuse_overwrite([output], force, files)
+    centre = barycenter([reader.read(path).series.features for path in files], gamma, shares, length=length, band=band)
+    write_features(output, centre)
+    about = {"output": str(output), "inputs": len(files), "frames": len(centre), "dims": centre.shape[1]}
+    show(form, about, Grid(list(about), [list(about.values())]))

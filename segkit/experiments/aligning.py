@@ -1,0 +1,80 @@
+"""The alignment task on one activity: fit without labels, then score beside a clock and the raw features."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from segkit.align.models import Model
+from segkit.core.arrays import Floats, Ints
+from segkit.core.errors import InputError
+from segkit.core.notes import collect_notes, note
+from segkit.core.recording import Recording, Series, same_dims
+from segkit.core.retiming import retimed
+from segkit.experiments.segmenting import Trial, Unit, embedding
+from segkit.metrics.alignment import Clip, alignment_scores
+from segkit.metrics.values import Share
+from segkit.store.records import Outcome
+
+_MOST_RAW_DIMS = 4096
+
+
+def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcome]:
+    """Without splits, the method sees every recording, and every third labelled one is scored."""
+    recordings = unit.recordings
+    same_dims([recording.series for recording in recordings])
+    training = [r.series for r, split in zip(recordings, splits, strict=True) if split != "val"]
+    if not training:
+        raise InputError("no recording of the activity is in the train split")
+    fitted = trial.method.instance.fit(training, 1, trial.seed)
+    outcomes = [Outcome(recording.name) for recording in recordings]
+    outcomes[0].losses = [float(loss) for loss in getattr(fitted, "losses", [])]
+    outcomes[0].model = fitted if isinstance(fitted, Model) else None
+
+    labelled = [i for i, recording in enumerate(recordings) if recording.truth]
+    val = [i for i in labelled if splits[i] == "val"] if "val" in splits else labelled[2::3] or labelled[1:]
+    train = [i for i in labelled if i not in val]
+    if not (train and val):
+        return outcomes
+    if "val" not in splits:
+        note(f"no splits: the method saw every recording, without labels, and {len(val)} of them are scored")
+    phases = dict(zip(labelled, _phases([recordings[i] for i in labelled]), strict=True))
+    rng = np.random.default_rng(0)
+    replays = {i: np.rint(retimed(len(phases[i]), rng)).astype(int) for i in val}
+
+    def score(variant: str, embed: Callable[[Series], Floats]) -> dict[str, list[Share]]:
+        clips = {i: Clip(embed(recordings[i].series), phases[i]) for i in labelled}
+        replayed = (Series(recordings[i].series.features[shown], np.arange(len(shown))) for i, shown in replays.items())
+        others = [Clip(embed(series), phases[i][replays[i]]) for i, series in zip(val, replayed, strict=True)]
+        with collect_notes() as notes:
+            scores = alignment_scores([clips[i] for i in train], [clips[i] for i in val], others, trial.stride)
+        for text in notes:
+            note(f"{variant}: {text}")
+        return scores
+
+    every = -(-training[0].features.shape[1] // _MOST_RAW_DIMS)
+    variants = {
+        "model": score("model", lambda series: embedding(trial.method.name, fitted, series).features),
+        "clock": score("clock", lambda series: np.arange(len(series))[:, None] / len(series)),
+        "raw": score("raw", lambda series: series.features[:, ::every]),
+    }
+    for variant, metrics in variants.items():
+        for metric, shares in metrics.items():
+            total = sum(weight for _, weight in shares)  # each activity weighs the same in a run's mean
+            for i, (value, weight) in zip(val, shares, strict=True):
+                outcomes[i].shares.setdefault(variant, {})[metric] = (value, weight / total)
+    return outcomes
+
+
+def _phases(recordings: Sequence[Recording]) -> list[Ints]:
+    """Each row's phase. Labels that are numbers are in that order; others are in the order of their mean time."""
+    each = [
+        np.array([str(r.truth.name(i)).casefold() for i in r.truth.ids.tolist()]).repeat(np.diff(r.truth.bounds))[
+            r.series.frames
+        ]
+        for r in recordings
+        if r.truth
+    ]
+    names, indices = np.unique(np.concatenate(each), return_inverse=True)
+    times = np.bincount(indices, np.concatenate([np.linspace(0, 1, len(one)) for one in each])) / np.bincount(indices)
+    order = names.astype(float) if all(name.lstrip("-").isdecimal() for name in names) else times
+    return np.split(order.argsort().argsort()[indices], np.cumsum(list(map(len, each)))[:-1])
