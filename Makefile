@@ -30,5 +30,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/full: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable ".[cluster,dev]"
+	$(INSTALL) --editable ".[video,cluster,dev]"
 	touch $@ .venv/basic

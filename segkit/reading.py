@@ -2,33 +2,51 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from segkit.core.clock import Clock
-from segkit.core.errors import InputError
-from segkit.core.options import Positive
+from segkit.core.contracts import Encoder
+from segkit.core.errors import InputError, UsageError, unknown
+from segkit.core.options import Count, Positive, part
 from segkit.core.recording import Recording, Series
 from segkit.formats.features import FEATURE_SUFFIXES, FileOptions, read_features
-from segkit.formats.files import existing, files_under
+from segkit.formats.files import existing, files_under, natural
+from segkit.video.decoding import VIDEO_SUFFIXES, is_video
+from segkit.video.extraction import video_recording
+from segkit.video.pretrained import DINOv2
 
 Source = ArrayLike | str | os.PathLike[str]
+DEFAULT_ENCODER = "dinov2-small"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reader(FileOptions):
-    """How inputs are read. `fps` overrides any rate that a file gives."""
+    """How inputs are read. `fps` overrides any rate that a file gives. Videos are sampled to `budget` frames."""
 
     fps: Positive | None = None
+    encoder: Encoder = part("encoder", DEFAULT_ENCODER, DINOv2)
+    budget: Count = 3000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.budget < 1:
+            raise UsageError(f"the budget must be at least 1 frame, not {self.budget}")
+        if isinstance(self.encoder, str | os.PathLike):
+            object.__setattr__(self, "encoder", build_encoder({"encoder": self.encoder}))
 
     def read(self, source: Source) -> Recording:
         clock = None if self.fps is None else Clock(self.fps)
         if not isinstance(source, str | os.PathLike):
             return Recording("features", Series.of(source), clock=clock)
         path = Path(source)
+        if is_video(path):
+            recording = video_recording(path, self.encoder, self.budget)
+            return replace(recording, clock=clock or recording.clock)
         features, own = read_features(existing(path), self)
         return Recording(path.stem, Series.of(features), clock=clock or own)
 
@@ -44,7 +62,10 @@ def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
     found = list({path.resolve(): path for path in found}.values())
     shared = Path(os.path.commonpath([path.absolute().parent for path in found]))
     spellings = [
-        [path.stem, *(p.relative_to(shared).as_posix() for p in (path.absolute().with_suffix(""), path.absolute()))]
+        [
+            path.name if path.is_dir() else path.stem,
+            *(p.relative_to(shared).as_posix() for p in (path.absolute().with_suffix(""), path.absolute())),
+        ]
         for path in found
     ]
     uses = Counter(name.casefold() for names in spellings for name in set(names))
@@ -53,6 +74,36 @@ def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
 
 
 def recordings_under(folder: Path) -> list[Path]:
-    """The feature files at any depth; only those in features/, if the folder is laid out as a dataset."""
-    inner = [path for path in folder.iterdir() if path.name.lower() == "features" and path.is_dir()]
-    return [path for path in files_under((inner or [folder])[0], FEATURE_SUFFIXES) if path.stem.lower() != "readme"]
+    """The feature files, videos and folders of frames at any depth. Of a dataset, only features/, else videos/."""
+    if is_video(folder):
+        return [folder]
+    inner = sorted(path for path in folder.iterdir() if path.name.lower() in ("features", "videos") and path.is_dir())
+    files = files_under((inner or [folder])[0])
+    videos = [path for path in files if path.suffix.lower() in VIDEO_SUFFIXES]
+    tables = [path for path in files if path.suffix.lower() in FEATURE_SUFFIXES and path.stem.lower() != "readme"]
+    named = {path.with_suffix("") for path in videos}  # a table beside its video holds that video's labels
+    pictures = filter(is_video, dict.fromkeys(path.parent for path in files))
+    return sorted([*videos, *pictures, *(path for path in tables if path.with_suffix("") not in named)], key=natural)
+
+
+def encoder_params(name: object) -> dict[str, object]:
+    """The parameters that choose an encoder, whose name may also be a model's on the hub, or its folder."""
+    is_model = "/" in str(name) or (Path(str(name), "config.json")).is_file()
+    if not is_model:
+        return {"encoder": name}
+    return {
+        "encoder": "pretrained",
+        "pretrained.model": str(Path(str(name)).absolute() if Path(str(name)).is_dir() else name),
+    }
+
+
+def build_encoder(given: Mapping[str, Any], device: str = "auto") -> Encoder:
+    """From `encoder` and its options, such as `light.size`."""
+    from segkit.registry.building import Builder
+    from segkit.registry.discovery import installed
+
+    given = {**given, **encoder_params(given.get("encoder", DEFAULT_ENCODER))}
+    built = Builder(installed(), given, device).build("encoder", given["encoder"])
+    if strange := [key for key in given if key not in ("encoder", *built.options)]:
+        raise unknown("option of the encoder", strange[0], built.options)
+    return built.instance

@@ -82,6 +82,15 @@ def check_method(method: Any) -> None:
         _require(bool(np.isfinite(embedding).all()), "an embedding must be finite, also for all-zero features")
 
 
+def check_encoder(encoder: Any) -> None:
+    frames = np.random.default_rng(0).integers(256, size=(4, encoder.size, encoder.size, 3), dtype=np.uint8)
+    features = np.asarray(encoder.encode(frames[1:], frames[:-1]))
+    _require(features.ndim == 2 and len(features) == 3, "the features must have one row a frame")
+    _require(bool(np.isfinite(encoder.encode(0 * frames, 0 * frames)).all()), "black frames must give finite features")
+    alone = encoder.encode(frames[3:], frames[2:3])
+    _require(np.allclose(alone, features[2:], atol=0.02 * np.abs(features).max()), "a row must not depend on its batch")
+
+
 def check_dataset(dataset: Any, root: Path) -> None:
     entries = dataset.entries(root)
     _require(bool(entries) and all(isinstance(entry, Entry) for entry in entries), "entries must list Entry objects")
@@ -118,4 +127,10 @@ def _require(holds: bool, breach: str) -> None:
         raise AssertionError(breach)
 
 
-_CHECKS = {"distance": check_distance, "kernel": check_kernel, "clusterer": check_clusterer, "method": check_method}
+_CHECKS = {
+    "distance": check_distance,
+    "kernel": check_kernel,
+    "clusterer": check_clusterer,
+    "method": check_method,
+    "encoder": check_encoder,
+}

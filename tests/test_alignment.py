@@ -29,7 +29,7 @@ def performance(seed):
     rng = np.random.default_rng(seed)
     pace = np.repeat(rng.uniform(0.4, 2.5, 5), rng.integers(8, 14))
     along = np.cumsum(pace) / pace.sum()
-    features = np.sin(along[:, None] * [2, 3, 5, 7, 9, 11] + np.arange(6)) + rng.normal(0, 0.6, 6)
+    features = np.sin(along[:, None] * [2, 3, 5, 7, 9, 11] + np.arange(6)) + rng.normal(0, 2, 6)
     return features + rng.normal(0, 0.03, features.shape), np.searchsorted([0.3, 0.7], along)
 
 
@@ -55,16 +55,23 @@ def test_scores_equal_the_plain_definitions():
 
     precisions = []
     for clip in thinned:
-        rows, phases = (np.concatenate([getattr(c, part) for c in thinned if c is not clip]) for part in ("embedding", "phases"))
+        rows, phases = (
+            np.concatenate([getattr(c, part) for c in thinned if c is not clip]) for part in ("embedding", "phases")
+        )
         precisions.append(np.mean(phases[cdist(clip.embedding, rows).argsort(1)[:, :10]] == clip.phases[:, None]))
     assert scores["ap10"] == pytest.approx(100 * np.mean(precisions))
 
     def regression(clips):
-        since = [(np.arange(len(c.phases))[:, None] - [np.flatnonzero(c.phases == k)[-1] for k in (0, 1)]) / len(c.phases) for c in clips]
+        since = [
+            (np.arange(len(c.phases))[:, None] - [np.flatnonzero(c.phases == k)[-1] for k in (0, 1)]) / len(c.phases)
+            for c in clips
+        ]
         return np.concatenate([c.embedding for c in clips]), np.concatenate(since)
 
     rows, targets = regression(val)
-    assert scores["progress"] == pytest.approx(r2_score(targets, LinearRegression().fit(*regression(train)).predict(rows)))
+    assert scores["progress"] == pytest.approx(
+        r2_score(targets, LinearRegression().fit(*regression(train)).predict(rows))
+    )
 
 
 def test_embeddings_that_share_nothing_score_at_chance():
@@ -130,7 +137,9 @@ def test_models_learn_repeatably_and_survive_saving(method):
         model.embed(unseen[:, :2])
 
 
-@pytest.mark.parametrize("many", [[np.ones((1, 3))], [np.zeros((20, 3))] * 2, [np.arange(9.0), np.arange(2.0)]], ids=len)
+@pytest.mark.parametrize(
+    "many", [[np.ones((1, 3))], [np.zeros((20, 3))] * 2, [np.arange(9.0), np.arange(2.0)]], ids=len
+)
 def test_degenerate_training_sets_give_finite_embeddings(many):
     assert np.isfinite(align.fit(many, method=Tempo(1, 2)).embed(many[0])).all()
 
@@ -162,7 +171,9 @@ def test_a_pickle_is_never_run():
 
 def test_train_then_transfer_beats_the_raw_features():
     found = segkit_json("align", "train", *action_set(split=True), *BRIEF, "-o", "model")
-    assert found["scores"]["model"]["phase_accuracy"] > max(found["scores"][name]["phase_accuracy"] for name in ("clock", "raw"))
+    assert found["scores"]["model"]["phase_accuracy"] > max(
+        found["scores"][name]["phase_accuracy"] for name in ("clock", "raw")
+    )
     assert found["scores"]["clock"]["tau"] > 0.98
     clips = ("set/features/train/clip0.npy", "set/features/val", "--labels", "set/groundTruth/clip0")
     segkit("align", "transfer", *clips, "--model", "model", "-o", "carried")
@@ -175,7 +186,9 @@ def test_training_needs_no_labels():
 
 
 def test_sweep_and_compare_by_gamma():
-    segkit("sweep", "--task", "align", *action_set(), "--method", "lav", "--set", "lav.updates=20", "--vary", "gamma=0.1,1")
+    segkit(
+        "sweep", "--task", "align", *action_set(), "--method", "lav", "--set", "lav.updates=20", "--vary", "gamma=0.1,1"
+    )
     rows = segkit_json("compare", "--by", "gamma", "--per-activity")
     assert {(row["gamma"], row["clusterer"]) for row in rows} == set(product([0.1, 1], ["model", "clock", "raw"]))
     assert "cannot be aligned" in segkit("align", "train", *action_set(), "--method", "tsa", code=2).stderr

@@ -65,7 +65,10 @@ def test_broken_plugins_are_named_and_skipped_whole():
     assert "c_lazy" in process("train", *folder(), "--clusterers", "ghost", code=1, env=env).stderr
 
 
-@pytest.mark.parametrize(("kind", "name"), [key for key in installed().listings if key[0] != "dataset"])
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [key for key, one in installed().listings.items() if key[0] != "dataset" and "pretrained" not in one.target],
+)
 def test_built_in_components_keep_the_contracts(kind, name):
     quick = {f"{name}.updates": 3, f"{name}.epochs": 2}
     getattr(testing, f"check_{kind}")(Builder(installed(), quick).build(kind, name).instance)

@@ -61,6 +61,16 @@ class Jumps:
 
 
 @dataclass(frozen=True)
+class Thumbnail:
+    """A tiny grey copy of each frame."""
+
+    size: int = 8
+
+    def encode(self, frames: np.ndarray, previous: np.ndarray) -> np.ndarray:
+        return frames.mean(axis=3).reshape(len(frames), -1)
+
+
+@dataclass(frozen=True)
 class Archives:
     """A folder of .npz files, each with the arrays `features` and `labels`."""
 
@@ -81,4 +91,5 @@ def segkit_register(registry: Any) -> None:
     registry.add("kernel", "box", Box)
     registry.add("method", "principal", Principal)
     registry.add("clusterer", "jumps", "segkit_template:Jumps")  # a string is imported when it is first used
+    registry.add("encoder", "thumbnail", Thumbnail)
     registry.add("dataset", "archives", Archives)

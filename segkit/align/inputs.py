@@ -18,12 +18,12 @@ def fit_projection(many: Sequence[Series], most: int) -> dict[str, np.ndarray]:
     _, spreads, axes = np.linalg.svd(rows @ basis, full_matrices=False)
     count = min(most, max(1, np.count_nonzero(spreads > 1e-4 * spreads[0])))
     projection = basis @ axes[:count].T / np.sqrt(spreads[:count] + 1e-30)
-    centre = np.mean([series.features.mean(axis=0, dtype=float) for series in many], axis=0)
-    return {"centre": centre, "projection": projection / ((rows @ projection).std() * size or np.inf)}
+    return {"projection": projection / ((rows @ projection).std() * size or np.inf)}
 
 
 def project(arrays: Mapping[str, np.ndarray], features: Floats) -> Floats:
-    return ((features - arrays["centre"]) @ arrays["projection"]).astype(np.float32)
+    """The features on those axes, about the recording's own mean, which is mostly its person and its scene."""
+    return ((features - features.mean(axis=0, dtype=float)) @ arrays["projection"]).astype(np.float32)
 
 
 def around(rows: Floats, frames: Ints, offsets: Ints) -> Floats:

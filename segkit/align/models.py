@@ -22,6 +22,7 @@ WIDTH = 128
 _EMBEDDERS = {
     "tempo": "segkit.align.tempo.network:embed",
     "context": "segkit.align.lav.context:embed",
+    "pixels": "segkit.align.lav.pixels:embed",
 }
 _COLLAPSED = 0.01
 

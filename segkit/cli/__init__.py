@@ -22,7 +22,7 @@ def _root(version: bool = typer.Option(False, "--version", callback=_version, he
 
 
 for command in (
-    segmenting.segment,
+    segmenting.segment, segmenting.extract,
     training.demo, training.train, training.sweep, training.study,
     results.compare, results.score, results.plot, results.report, catalogue.plugins,
 ):  # fmt: skip

@@ -21,7 +21,7 @@ from segkit.cli.options import (
 )
 from segkit.cli.output import Format, show, tell, tell_written
 from segkit.cli.segmenting import Inputs, annotation, deliver, destination, reader_of
-from segkit.cli.training import opened, show_result
+from segkit.cli.training import bench_of, show_result
 from segkit.core.errors import UsageError, unknown
 from segkit.reports.grid import Grid
 
@@ -66,8 +66,8 @@ def train(
 
     params = given(data, how) | {"task": "align"} | ({} if gamma is None else {"gamma": gamma})
     refuse_overwrite([output] if output else [], force)
-    with opened(where, params) as bench:
-        result = bench.train(params)
+    bench = bench_of(where, params)
+    result = bench.train(params)
     if output and result.models:
         save_models(result.models, output)
         tell_written([output])

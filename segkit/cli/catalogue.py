@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from segkit.cli.options import DataOptions, FormatOption, given, grouped
-from segkit.cli.output import Format, progress, show
+from segkit.cli.output import Format, show
 from segkit.reports.grid import Grid
 
 datasets = typer.Typer(help="List the dataset adapters, and check a download.", no_args_is_help=True)
@@ -49,8 +49,7 @@ def check(
     """Load every recording, and report the layout, counts, zero rows, length mismatches and failures."""
     from segkit.experiments.checking import check_dataset
 
-    with progress("recordings") as update:
-        found = check_dataset(given(data) | ({"dataset": name} if name else {}), update)
+    found = check_dataset(given(data) | ({"dataset": name} if name else {}))
     rows = [
         [h.name, h.activity, h.frames, h.dims, h.classes, h.zero_rows, f"SKIPPED: {h.error}" if h.error else None]
         for h in found.recordings

@@ -27,6 +27,9 @@ Sets = Annotated[
 Protocol = Annotated[str | None, text("NAME", "Score as tsa, twfinch, cte, asot, asot-video or mstcn does.")]
 As = Annotated[str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio or html.", "--as")]
 Gamma = Annotated[str | None, text("G", "LAV's soft-DTW smoothing. Default: 0.1.")]
+Encoder = Annotated[
+    str | None, text("NAME", "For videos: dinov2-small, resnet-50, light, or a model's name or folder.")
+]
 Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where encoders and alignment models run.")]
 
 
@@ -38,6 +41,7 @@ class DataOptions:
     activity: Annotated[str | None, text("A,B", "Only these activities.")] = None
     videos: Annotated[str | None, text("GLOB", "Only recordings with such names.")] = None
     exclude: Annotated[str | None, text("GLOB", "No recordings with such names.")] = None
+    encoder: Encoder = None
     config: Annotated[Path | None, text("FILE.toml", "Parameters, which options and --set override.")] = None
     sets: Sets = None
 
@@ -65,6 +69,10 @@ class SegmentationOptions:
 @dataclass
 class ReadOptions:
     fps: Fps = None
+    encoder: Encoder = None
+    budget: Annotated[int | None, text("N", "The most frames of a video to encode. Default: 3000.")] = None
+    sets: Annotated[list[str] | None, text("KEY=VALUE", "An option of the encoder. Repeatable.", "--set")] = None
+    device: Device = None
     time_column: Annotated[str | None, text("NAME", "The column that gives the time, its position, or none.")] = None
     decimal: Annotated[str | None, text("MARK", ". or , where a table's numbers read both ways.")] = None
     key: Annotated[str | None, text("NAME", "The array or sheet, in a file that has several.")] = None
@@ -77,6 +85,7 @@ class ExportOptions:
         None
     )
     kind: As = None
+    clips: Annotated[Path | None, text("DIR", "Cut each video into one MP4 a segment.")] = None
     force: Force = False
     form: FormatOption = Format.table
 

@@ -3,8 +3,8 @@
 import json
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from segkit.core.errors import SegkitError, UsageError
 from segkit.core.notes import SegkitWarning
+from segkit.core.progress import watching
 from segkit.reports.grid import Grid, plain
 
 if TYPE_CHECKING:
@@ -28,13 +29,14 @@ class Format(StrEnum):
 
 
 class Reporting(TyperGroup):
-    """Shows notes as they come, and turns an error that users can act on into one line and an exit code."""
+    """Shows notes and progress, and turns an error that users can act on into one line and an exit code."""
 
     def invoke(self, ctx: Any) -> Any:
-        with warnings.catch_warnings(action="default", category=SegkitWarning):
+        with warnings.catch_warnings(action="default", category=SegkitWarning), closing(_Bars()) as bars:
             warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
             try:
-                return super().invoke(ctx)
+                with watching(bars.update):
+                    return super().invoke(ctx)
             except BrokenPipeError:
                 raise
             except (SegkitError, OSError, MemoryError) as error:
@@ -72,24 +74,35 @@ def show(form: Format, data: Any, *grids: Grid) -> None:
             print(getattr(grid, form)(), end="")
 
 
-@contextmanager
-def progress(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A function of the work done and its total. It draws a bar from its first call, if stderr is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich import progress as bars
-    from rich.console import Console
+class _Bars:
+    """A bar on stderr for each unit of unfinished work, if stderr is a terminal."""
 
-    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), unit, bars.TimeRemainingColumn())
-    bar = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task(unit)
+    def __init__(self) -> None:
+        self._display: Any = None
+        self._tasks: dict[str, Any] = {}
 
-    def update(done: int, total: int) -> None:
-        bar.start()
-        bar.update(task, completed=done, total=total)
+    def update(self, unit: str, done: int, total: int) -> None:
+        if done >= total and unit in self._tasks:
+            self._display.remove_task(self._tasks.pop(unit))
+            if not self._tasks:
+                self.close()
+        elif done < total and sys.stderr.isatty():
+            self._display = self._display or self._open()
+            if unit not in self._tasks:
+                self._tasks[unit] = self._display.add_task(plain(unit))
+            self._display.update(self._tasks[unit], completed=done, total=total)
 
-    try:
-        yield update
-    finally:
-        bar.stop()
+    def close(self) -> None:
+        if self._display:
+            self._display.stop()
+        self._display, self._tasks = None, {}
+
+    def _open(self) -> Any:
+        from rich import progress
+        from rich.console import Console
+
+        name = progress.TextColumn("{task.description}", markup=False)
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), name, progress.TimeRemainingColumn())
+        display = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        display.start()
+        return display

@@ -7,7 +7,7 @@ import typer
 
 from segkit.cli.options import As, BenchOptions, Db, Force, FormatOption, Protocol, grouped, text
 from segkit.cli.output import Format, show, tell, tell_written
-from segkit.cli.training import opened, show_result
+from segkit.cli.training import bench_of, show_result
 from segkit.reports.grid import Figure, Grid
 
 app = typer.Typer(help="List, inspect, repeat and delete recorded runs.", no_args_is_help=True)
@@ -67,8 +67,8 @@ def rerun(
     form: FormatOption = Format.table,
 ) -> None:
     """Make a new run with a recorded one's parameters."""
-    with opened(where, {}) as bench:
-        found = bench.rerun(run, root)
+    bench = bench_of(where, {})
+    found = bench.rerun(run, root)
     show_result(found, form)
 
 

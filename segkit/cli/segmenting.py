@@ -1,4 +1,4 @@
-"""`segkit segment`."""
+"""`segkit segment` and `segkit extract`."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segkit.cli.options import ExportOptions, ReadOptions, grouped, text
-from segkit.cli.output import Format, console, progress, show, tell, tell_written
-from segkit.core.errors import InputError, UsageError
+from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, text
+from segkit.cli.output import Format, console, show, tell, tell_written
+from segkit.core.errors import InputError, UsageError, unknown
+from segkit.core.progress import advance
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
@@ -44,31 +45,68 @@ def segment(
     where = destination(export, list(files), files.values())
     found: list[Annotation] = []
     groups = [list(files)] if together else [[name] for name in files]
-    with progress("recordings") as update:
-        for done, names in enumerate(groups, 1):
-            try:
-                recordings = [reader.read(files[name]) for name in names]
-                found += map(annotation, names, map(files.__getitem__, names), segment_recordings(recordings, *request))
-            except InputError as error:  # the other inputs go on
-                tell(f"error: {error}")
-            if len(groups) > 1:
-                update(done, len(groups))
+    for done, names in enumerate(groups, 1):
+        try:
+            recordings = [reader.read(files[name]) for name in names]
+            found += map(annotation, names, [files[name] for name in names], segment_recordings(recordings, *request))
+        except InputError as error:  # the other inputs go on
+            tell(f"error: {error}")
+        advance("inputs", done, len(groups))
     if found:
         deliver(found, export, where)
     if len(found) < len(files):
         raise typer.Exit(1)
 
 
+@grouped
+def extract(
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Videos, or folders of them or of frames.")],
+    output: Annotated[Path, text("DIR", "Where to write a file for each.", "-o", "--output")],
+    reading: ReadOptions,
+    kind: Annotated[str, text("TYPE", "npy (the default), txt, or csv or tsv with a time column.", "--as")] = "npy",
+    force: Force = False,
+) -> None:
+    """Write videos' features, a row for every frame. Frames that were not sampled repeat the nearest row."""
+    import numpy as np
+
+    from segkit.formats.features import WRITTEN_SUFFIXES, write_features
+    from segkit.formats.files import refuse_overwrite
+    from segkit.reading import find_inputs
+
+    if (suffix := "." + kind.lower().lstrip(".")) not in WRITTEN_SUFFIXES:
+        raise unknown("type of file", kind, WRITTEN_SUFFIXES)
+    reader, files = reader_of(reading), find_inputs(videos)
+    paths = [output / f"{name}{suffix}" for name in files]
+    refuse_overwrite(paths, force, files.values())
+    for done, (source, path) in enumerate(zip(files.values(), paths, strict=True), 1):
+        found = reader.read(source)
+        rows = np.repeat(found.series.features, np.diff(found.row_edges), axis=0)
+        write_features(path, rows, found.clock.seconds(np.arange(len(rows))) if found.clock else None)
+        advance("videos", done, len(paths))
+    tell_written(paths)
+
+
 def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
     from segkit.formats.segment_files import Annotation
+    from segkit.video.decoding import is_video
 
-    return Annotation(name, found)
+    return Annotation(name, found, source if is_video(source) else None)
 
 
 def reader_of(options: ReadOptions, model: "Model | None" = None) -> "Reader":
-    from segkit.reading import Reader
+    """The reader that the options describe. Videos are encoded as the `model`'s were, unless an encoder is named."""
+    from segkit.reading import Reader, build_encoder
 
-    return Reader(**vars(options))
+    typed = {key: value for key, value in vars(options).items() if value is not None}
+    encoding = {"encoder": typed.pop("encoder")} if "encoder" in typed else dict(model.encoder if model else {})
+    if "budget" in encoding:
+        typed.setdefault("budget", encoding.pop("budget"))
+    if typed.keys() & {"sets", "device"} or encoding:
+        from segkit.experiments.config import assignments
+
+        encoding |= assignments(typed.pop("sets", []), "--set")
+        typed["encoder"] = build_encoder(encoding, typed.pop("device", "auto"))
+    return Reader(**typed)
 
 
 def destination(export: ExportOptions, names: Sequence[str], inputs: Iterable[Path]) -> "Destination | None":
@@ -92,3 +130,9 @@ def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destin
         show(export.form, annotation_records(found), Grid(*segment_rows(found)))
     if where:
         tell_written(where.write(found))
+    for one in found if export.clips else ():
+        from segkit.video.rendering import write_clips
+
+        if one.media is None or export.clips is None:
+            raise InputError(f"{one.name}: --clips needs a video, and this is a feature file")
+        tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))

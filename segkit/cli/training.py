@@ -1,7 +1,6 @@
 """Commands that make runs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -17,7 +16,7 @@ from segkit.cli.options import (
     grouped,
     text,
 )
-from segkit.cli.output import Format, progress, show, tell
+from segkit.cli.output import Format, show, tell
 from segkit.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -66,8 +65,8 @@ def sweep(
     axes: dict[str, list[str]] = {}
     for key, values in assignments(vary or [], "--vary"):
         axes.setdefault(key, []).extend(filter(None, map(str.strip, values.split(","))))
-    with opened(where, params) as bench:
-        runs = bench.sweep(params, axes, seeds)
+    bench = bench_of(where, params)
+    runs = bench.sweep(params, axes, seeds)
     _show_tables(bench, [("", runs, list(axes))], form)
 
 
@@ -90,19 +89,18 @@ def study(
     if source:
         print(*(one.source for one in studies), sep="\n", end="")
         return
-    with opened(where, params) as bench:
-        runs = bench.study(studies, params, seeds)
+    bench = bench_of(where, params)
+    runs = bench.study(studies, params, seeds)
     _show_tables(bench, [(f"{one.name}: {one.title}", runs[one.name], one.by) for one in studies], form)
 
 
 def train_once(params: dict[str, Any], where: BenchOptions, form: Format) -> None:
-    with opened(where, params) as bench:
-        result = bench.train(params)
+    bench = bench_of(where, params)
+    result = bench.train(params)
     show_result(result, form)
 
 
-@contextmanager
-def opened(where: BenchOptions, params: dict[str, Any]) -> Iterator["Bench"]:
+def bench_of(where: BenchOptions, params: dict[str, Any]) -> "Bench":
     """The bench that the options describe. A config file may give `jobs` too, which is no parameter of a run."""
     from segkit.experiments.bench import Bench
     from segkit.registry.building import coerce
@@ -110,8 +108,7 @@ def opened(where: BenchOptions, params: dict[str, Any]) -> Iterator["Bench"]:
     jobs = coerce("jobs", int, params.pop("jobs")) if "jobs" in params else None
     if where.scheduler and where.jobs:
         raise UsageError("--jobs counts local processes, so it cannot go with --scheduler")
-    with progress("recordings") as update:
-        yield Bench(where.db, jobs if where.jobs is None else where.jobs, where.scheduler, update)
+    return Bench(where.db, jobs if where.jobs is None else where.jobs, where.scheduler)
 
 
 def show_result(result: "Result", form: Format) -> None:

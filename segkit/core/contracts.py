@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
+import numpy as np
+
 from segkit.core.arrays import Floats, Ints
 from segkit.core.recording import Entry, Recording, Series
 
@@ -42,6 +44,15 @@ class Clusterer(Protocol):
 class ActivityClusterer(Protocol):
     def cluster_together(self, many: Sequence[Series], k: int, seed: int) -> list[Ints]:
         """One label a frame for each series; a label means the same in all."""
+
+
+class Encoder(Protocol):
+    @property
+    def size(self) -> int:
+        """The side of the square that frames are stretched to."""
+
+    def encode(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
+        """(n, size, size, 3) RGB bytes, and the video's frame just before each -> (n, dims)."""
 
 
 class Dataset(Protocol):

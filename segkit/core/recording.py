@@ -92,3 +92,8 @@ class Entry:
     labelled: bool = True
     split: str | None = None
     transposed: bool = False
+
+    @property
+    def source(self) -> Path:
+        """The file in the role "features" or "video"."""
+        return self.files.get("features") or self.files["video"]

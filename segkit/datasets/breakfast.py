@@ -1,11 +1,14 @@
 """Breakfast (Kuehne, Arslan and Serre, 2014)."""
 
+import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording, Series
 from segkit.datasets.folder import Folder
+from segkit.formats.files import files_under
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +27,16 @@ class Breakfast(Folder):
 
     fps: Positive | None = 15.0
     time_column: str | None = "none"
+
+    def _official(self, root: Path) -> list[Entry]:
+        found: dict[str, Entry] = {}
+        for video in files_under(root, [".avi"]):
+            if named := re.fullmatch(r"(P\d+)_([a-z]+)(_ch\d)?", video.stem):
+                camera = "stereo01" if video.parent.name == "stereo" else video.parent.name
+                name, labels = f"{named[1]}_{camera}_{named[1]}_{named[2]}", video.with_name(f"{video.name}.labels")
+                if labels.exists():  # of a stereo pair, the first channel that has labels
+                    found.setdefault(name, Entry(name, named[2], {"video": video, "labels": labels}))
+        return list(found.values())
 
     def _activity(self, place: str) -> str:
         return place.rsplit("_", 1)[-1]

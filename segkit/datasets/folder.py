@@ -1,4 +1,4 @@
-"""Any folder with `features/`, and `groundTruth/` if it has labels. The benchmarks' adapters build on it."""
+"""Any folder with `features/` or `videos/`, and `groundTruth/` if it has labels. Other adapters build on it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from segkit.formats.arrays import ARRAY_SUFFIXES
 from segkit.formats.labels import read_labels
 from segkit.formats.spans import Target
 from segkit.reading import Reader
+from segkit.video.decoding import is_video
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,18 +21,22 @@ class Folder(Reader):
     """Your own recordings. Each folder below features/ is one activity."""
 
     aliases: ClassVar[tuple[str, ...]] = ()
-    download: ClassVar[str] = "Put one file a recording in features/, and any labels in groundTruth/"
+    download: ClassVar[str] = "Put one file a recording in features/ or videos/, and any labels in groundTruth/"
 
     background: str | None = None
     """The label to which protocols apply their background rule."""
 
     def entries(self, root: Path) -> list[Entry]:
-        layout = self._layout(root)
-        return [self._entry(layout, place) for place in layout.inputs]
+        layout = find_layout(root, self.aliases)
+        entries = [self._entry(layout, place) for place in layout.inputs] if layout else self._official(root)
+        if not entries:
+            raise InputError(f"no recordings in {root}. {self.download}")
+        return entries
 
     def describe(self, root: Path) -> tuple[str, list[str]]:
         """The layout found, and the label files that no recording uses."""
-        layout = self._layout(root)
+        if (layout := find_layout(root, self.aliases)) is None:
+            return f"the official download in {root}", []
         used = {layout.label_file(place) for place in layout.inputs}
         unused = [path.name for path in layout.labels.places.values() if path not in used]
         return f"{layout.title} in {layout.base}", unused
@@ -43,15 +48,13 @@ class Folder(Reader):
         truth = self._truth(entry, Target(entry.name, None if entry.transposed else recording.frames, recording.clock))
         return with_truth(_turned(recording) if _is_transposed(entry, recording, truth.frames) else recording, truth)
 
-    def _layout(self, root: Path) -> Layout:
-        layout = find_layout(root, self.aliases)
-        if layout is None:
-            raise InputError(f"no recordings in {root}. {self.download}")
-        return layout
+    def _official(self, root: Path) -> list[Entry]:
+        """The videos as the dataset's makers lay them out."""
+        return []
 
     def _entry(self, layout: Layout, place: str) -> Entry:
         path, labels = layout.inputs[place], layout.label_file(place)
-        files = {"features": path} | ({"labels": labels} if labels else {})
+        files = {"video" if is_video(path) else "features": path} | ({"labels": labels} if labels else {})
         transposed = bool(self.aliases) and layout.is_mstcn and path.suffix.lower() in ARRAY_SUFFIXES
         return Entry(
             layout.names[place], self._activity(place), files, labels is not None, layout.split(place), transposed
@@ -61,7 +64,7 @@ class Folder(Reader):
         return next((part for part in reversed(place.split("/")[:-1]) if part.lower() not in SPLITS), "all")
 
     def _unlabelled(self, entry: Entry) -> Recording:
-        return replace(self.read(entry.files["features"]), name=entry.name, background=self.background)
+        return replace(self.read(entry.source), name=entry.name, background=self.background)
 
     def _truth(self, entry: Entry, target: Target) -> Segmentation:
         return read_labels(entry.files["labels"], target)
@@ -72,7 +75,7 @@ def _is_transposed(entry: Entry, recording: Recording, labelled: int) -> bool:
     by_rows, by_columns = (abs(side - labelled) for side in recording.series.features.shape)
     if entry.transposed:
         return by_columns <= by_rows or by_rows > MAX_MISMATCH
-    return entry.files["features"].suffix.lower() in ARRAY_SUFFIXES and by_columns == 0 < by_rows
+    return entry.source.suffix.lower() in ARRAY_SUFFIXES and by_columns == 0 < by_rows
 
 
 def _turned(recording: Recording) -> Recording:

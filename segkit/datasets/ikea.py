@@ -46,7 +46,7 @@ class IKEA(Reader):
         return entries
 
     def load(self, entry: Entry) -> Recording:
-        recording = self.read(entry.files.get("features") or entry.files["video"])
+        recording = self.read(entry.source)
         labelled = _database(entry.files["labels"])[entry.name]["annotation"]
         truth = from_frames(
             entry.files["labels"], [(s["segment"][0], s["segment"][1] + 1, s["label"]) for s in labelled]

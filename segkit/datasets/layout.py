@@ -11,18 +11,21 @@ from segkit.core.errors import InputError
 from segkit.formats.features import FEATURE_SUFFIXES
 from segkit.formats.files import files_under, natural, read_text, visible
 from segkit.formats.labels import LABEL_SUFFIXES
+from segkit.reading import recordings_under
+from segkit.video.decoding import VIDEO_SUFFIXES
 
 _FEATURES = ("features", "breakfastdata")
+_VIDEOS = ("videos", "frames")
 _LABELS = ("groundtruth", "segmentationcoarse", "labels", "annotations")
 _MAPPINGS = ("mapping", "mappping")  # the second is how TSA's code spells it
-_EXTENSIONS = (*LABEL_SUFFIXES, *FEATURE_SUFFIXES)
+_EXTENSIONS = (*LABEL_SUFFIXES, *FEATURE_SUFFIXES, *VIDEO_SUFFIXES, ".labelstudio")
 _DEPTH = 3
 SPLITS = {"train": "train", "training": "train", "val": "val", "validation": "val", "test": "val"}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The folder that holds `features/`, and what lies beside that."""
+    """The folder that holds `features/` or `videos/`, and what lies beside that."""
 
     base: Path
 
@@ -34,18 +37,23 @@ class Layout:
     @property
     def title(self) -> str:
         kind = "MS-TCN" if self.is_mstcn else "CTE" if self.mapping("mapping") else "plain"
-        folders = filter(None, (child(self.base, *names) for names in (_FEATURES, _LABELS, _MAPPINGS)))
+        folders = filter(None, (child(self.base, *names) for names in (_FEATURES, _VIDEOS, _LABELS, _MAPPINGS)))
         return f"{kind} ({', '.join(folder.name + '/' for folder in folders)})"
 
     @cached_property
     def inputs(self) -> dict[str, Path]:
-        """Each recording's file, by its path below `features/` without the extension."""
-        folder = child(self.base, *_FEATURES)
-        paths = files_under(folder, FEATURE_SUFFIXES) if folder else []
-        paths = [path for path in paths if path.stem.lower() != "readme"]
-        paths.sort(key=lambda path: -FEATURE_SUFFIXES.index(path.suffix.lower()))  # the preferred kind last, to win
-        found = {path.relative_to(folder or self.base).with_suffix("").as_posix(): path for path in paths}
-        return dict(sorted(found.items(), key=lambda item: natural(item[0])))
+        """Each recording's file, by its path below `features/` or `videos/` without the extension."""
+        for folder in filter(None, (child(self.base, *_FEATURES), child(self.base, *_VIDEOS))):
+            found: dict[str, Path] = {}
+            for path in sorted(
+                recordings_under(folder) if folder.is_dir() else [], key=lambda path: path.suffix != ".txt"
+            ):
+                place = path.relative_to(folder)
+                place = Path(place.parent, place.name if path.is_dir() else place.stem)
+                found.setdefault(place.as_posix().removeprefix("features/").removeprefix("videos/"), path)
+            if found:
+                return dict(sorted(found.items(), key=lambda item: natural(item[0])))
+        return {}
 
     @cached_property
     def names(self) -> dict[str, str]:

@@ -59,7 +59,7 @@ def _poses(path: Path) -> Floats:
     Hidden joints keep their estimated places. Those outside the picture, stored at (1, 1), are interpolated.
     """
     joints = np.stack([np.atleast_2d(read_array(path, axis, ())).astype(float) for axis in "xy"], axis=1)
-    known, frames = (joints > 1).any(axis=1), np.arange(len(joints))
+    known, frames = joints.max(axis=1) > 1, np.arange(len(joints))
     middle = (joints * known[:, None]).sum(axis=2) / np.maximum(known.sum(axis=1), 1)[:, None]
     for axis, joint in np.ndindex(joints.shape[1:]):
         seen = known[:, joint]

@@ -1,5 +1,6 @@
 """50Salads (Stein and McKenna, 2013)."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -12,8 +13,9 @@ from segkit.core.recording import Entry
 from segkit.core.segmentation import BACKGROUND, Segmentation
 from segkit.datasets.folder import Folder
 from segkit.datasets.layout import Layout
+from segkit.formats.files import files_under, read_text, reading
 from segkit.formats.labels import read_mapping
-from segkit.formats.spans import Target, from_names
+from segkit.formats.spans import Target, from_frames, from_names
 
 _CUT_AND_MIX, _DRESSING, _SERVE = "cut_and_mix_ingredients", "prepare_dressing", "serve_salad"
 _INGREDIENTS = ("cucumber", "tomato", "cheese", "lettuce")
@@ -48,13 +50,21 @@ class Salads(Folder):
         tsa = {"temporal.actions": actions, "tsa.lr": lr, "tsa.tolerance": tolerance, "tsa.epochs": 15}
         return tsa | ({"asot.balance": 0.11} if self.granularity == "eval" else {})
 
+    def _official(self, root: Path) -> list[Entry]:
+        files, entries = {path.name: path for path in files_under(root, [".avi", ".txt"])}, []
+        for name in (name for name in files if re.fullmatch(r"rgb-\d+-\d\.avi", name)):
+            beside = {"labels": f"{name[4:-4]}-activityAnnotation.txt", "timestamps": f"timestamps-{name[4:-4]}.txt"}
+            held = {role: files[file] for role, file in beside.items() if file in files}
+            entries.append(Entry(name[:-4], files={"video": files[name], **held}, labelled=len(held) == 2))
+        return entries
+
     def _entry(self, layout: Layout, place: str) -> Entry:
         entry = super()._entry(layout, place)
         mapping = layout.mapping(f"mapping{self.granularity}") if self.granularity != "mid" else None
         return replace(entry, files={**entry.files, "mapping": mapping}) if mapping else entry
 
     def _truth(self, entry: Entry, target: Target) -> Segmentation:
-        mid = super()._truth(entry, target)
+        mid = _timestamped(entry) if "timestamps" in entry.files else super()._truth(entry, target)
         if self.granularity == "mid":
             return mid
         coarser = self._coarser(entry.files.get("mapping"))
@@ -71,3 +81,15 @@ class Salads(Folder):
         numbers = read_mapping(mapping)
         first = {number: name for name, number in reversed(numbers.items())}
         return {name: f"{number} {standard.get(first[number], first[number])}" for name, number in numbers.items()}
+
+
+def _timestamped(entry: Entry) -> Segmentation:
+    """Mid labels from the official annotation. A gap between two actions joins the one before it."""
+    path = entry.files["labels"]
+    with reading(path, "50Salads' annotation, with its timestamps"):
+        stamps = [int(line.split()[0]) for line in read_text(entry.files["timestamps"]).splitlines() if line.strip()]
+        parts = re.findall(r"^\s*(\d+)\s+(\d+)\s+(\S+)_(?:prep|core|post)\s*$", read_text(path), re.M)
+        firsts = sorted((int(np.searchsorted(stamps, int(start))), name) for start, _, name in parts)
+        last = int(np.searchsorted(stamps, max(int(end) for _, end, _ in parts), side="right"))
+    starts, names = zip((0, "action_start"), *firsts, (last, "action_end"), strict=True)
+    return from_frames(path, list(zip(starts, [*starts[1:], len(stamps)], names, strict=True)))

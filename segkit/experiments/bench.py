@@ -7,9 +7,9 @@ from typing import Any
 
 from segkit.core.notes import note
 from segkit.experiments.grids import grid
-from segkit.experiments.runner import Progress, run_settings
+from segkit.experiments.runner import run_settings
 from segkit.experiments.scoring import Result, result
-from segkit.experiments.settings import Setting, resolve
+from segkit.experiments.settings import Setting, encoding, resolve
 from segkit.experiments.studies import Study
 from segkit.experiments.workers import workers
 from segkit.store.records import Run
@@ -26,7 +26,6 @@ class Bench:
     db: Path | str | None = None
     jobs: int | None = None
     scheduler: str | None = None
-    progress: Progress | None = None
 
     def train(self, params: Mapping[str, Any]) -> Result:
         """Make one new run, even if the store has its like."""
@@ -58,12 +57,16 @@ class Bench:
 
     def _run(self, settings: Sequence[Setting], resume: bool) -> tuple[list[int], dict[str, Any]]:
         with workers(self.jobs, self.scheduler) as team, Store(self.db, create=True) as store:
-            return run_settings(settings, store, team, resume, self.progress)
+            return run_settings(settings, store, team, resume)
 
     def _train(self, settings: Sequence[Setting]) -> Result:
         (run,), models = self._run(settings, resume=False)
         with Store(self.db) as store:
-            return replace(result(store, run), models=models)
+            found = result(store, run)
+        encoder = {
+            key.removeprefix(f"{found.run.params['dataset']}."): v for key, v in encoding(found.run.params).items()
+        }
+        return replace(found, models={name: replace(model, encoder=encoder) for name, model in models.items()})
 
 
 def stored_setting(run: Run, root: Path | None = None) -> Setting:

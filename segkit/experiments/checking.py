@@ -7,9 +7,9 @@ from typing import Any
 from segkit.core.contracts import Dataset
 from segkit.core.errors import describe
 from segkit.core.notes import collect_notes
+from segkit.core.progress import advance
 from segkit.core.recording import Entry
 from segkit.datasets.survey import load_checked
-from segkit.experiments.runner import Progress
 from segkit.experiments.settings import resolve
 from segkit.experiments.workers import workers
 
@@ -47,14 +47,14 @@ class Findings:
         }
 
 
-def check_dataset(params: Mapping[str, Any], progress: Progress) -> Findings:
+def check_dataset(params: Mapping[str, Any]) -> Findings:
     data = resolve([params])[0].data
     dataset, found = data.dataset.instance, {}
     layout, unused = dataset.describe(data.root) if hasattr(dataset, "describe") else (data.dataset.name, [])
     with workers() as team:
         for job, health in team.run(_Examination(dataset, entry, data.labelled) for entry in data.entries):
             found[job.entry.name] = health
-            progress(len(found), len(data.entries))
+            advance("recordings", len(found), len(data.entries))
     return Findings(layout, unused, [found[entry.name] for entry in data.entries])
 
 

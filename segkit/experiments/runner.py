@@ -1,10 +1,11 @@
 """Running settings: plan the jobs, hand them to workers, and write what comes back. Only this process writes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from segkit.core.progress import advance
 from segkit.experiments.data import Data
 from segkit.experiments.jobs import Census, Job
 from segkit.experiments.scoring import finish
@@ -14,14 +15,11 @@ from segkit.experiments.workers import Workers
 from segkit.metrics.protocols import PROTOCOLS
 from segkit.store.store import Store
 
-Progress = Callable[[int, int], None]
-"""Called with the recordings done and their total, counted over all runs."""
-
 _MOST_FITS_A_JOB = 8
 
 
 def run_settings(
-    settings: Sequence[Setting], store: Store, workers: Workers, resume: bool, progress: Progress | None = None
+    settings: Sequence[Setting], store: Store, workers: Workers, resume: bool
 ) -> tuple[list[int], dict[str, Any]]:
     """Run each setting. With `resume`, what the store already holds is not redone.
 
@@ -36,8 +34,7 @@ def run_settings(
     done = total - sum(len(job.entries) * len(job.trials) for job in jobs)
     for run in open_runs.keys() - left.keys():
         finish(store, open_runs[run][0])
-    report = progress or (lambda done, total: None)
-    report(done, total)
+    advance("recordings", done, total)
     for job, outcomes in workers.run(jobs):
         store.record(outcomes)
         if not resume and (model := outcomes[ids[0]][0].model):
@@ -47,7 +44,7 @@ def run_settings(
             if not left[run]:
                 finish(store, open_runs[run][0])
         done += len(job.entries) * len(job.trials)
-        report(done, total)
+        advance("recordings", done, total)
     return ids, dict(sorted(models.items()))
 
 

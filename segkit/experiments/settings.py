@@ -13,6 +13,7 @@ from segkit.core.options import Count
 from segkit.datasets.survey import locate, select
 from segkit.experiments.data import Data, list_entries
 from segkit.metrics.protocols import protocol
+from segkit.reading import encoder_params
 from segkit.registry.building import Builder, Component, Params, coerce, listed, refuse_unknown
 from segkit.registry.catalogue import Registry
 from segkit.registry.discovery import installed
@@ -65,7 +66,7 @@ class _Draft:
     def __init__(self, given: Mapping[str, Any], registry: Registry) -> None:
         if "dataset" not in given:
             raise UsageError(f"no dataset given. Pass --dataset with one of: {', '.join(registry.names('dataset'))}")
-        self.given = given
+        self.given = given = {**given, **(encoder_params(given["encoder"]) if "encoder" in given else {})}
         task = coerce("task", Literal[tuple(_DEFAULTS)], given.get("task", "segment"))
         self.builder = builder = Builder(registry, given, str(given.get("device", "auto")))
         self.dataset = builder.build("dataset", given["dataset"])
@@ -94,6 +95,8 @@ class _Draft:
             self.params["k"] = "truth" if data.labelled else "auto"
         if (k := self.params.get("k")) in ("truth", "mean", "total") and not data.labelled:
             raise UsageError(f"--k {k} needs labels, and {root} has none. Pass --k auto, or a number")
+        if "encoder" in self.params and not any("video" in entry.files for entry in data.entries):
+            self.params = {key: value for key, value in self.params.items() if key not in encoding(self.params)}
         return Setting(self.params, data, self.method, self.clusterers, self.builder.versions)
 
     def _of_segmentation(self, chosen: Params) -> Params:
@@ -116,6 +119,12 @@ class _Draft:
     def _refuse_own_spaces(self, consequence: str) -> None:
         if scope_of(self.method.instance) == "recording":
             raise UsageError(f"method {self.method.name} embeds each recording in a space of its own, so {consequence}")
+
+
+def encoding(params: Params) -> Params:
+    """Those of a run's parameters that say how videos become features."""
+    own = ("encoder", f"{params['dataset']}.budget")
+    return {key: value for key, value in params.items() if key in own or key.startswith(f"{params.get('encoder')}.")}
 
 
 def _patterns(value: Any) -> list[str]:

@@ -44,6 +44,13 @@ _COMPONENTS = {
         "asot": "clusterers.asot:ASOT",
         "equal": "clusterers.equal:Equal",
     },
+    "encoder": {
+        "dinov2-small": "video.pretrained:DINOv2",
+        "resnet-50": "video.pretrained:ResNet",
+        "pretrained": "video.pretrained:Pretrained",
+        "light": "video.light:Light",
+        "pixels": "video.light:Pixels",
+    },
 }
 
 

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from segkit.core.errors import SegkitError, UsageError, describe, unknown
 
-KINDS = ("dataset", "distance", "kernel", "method", "clusterer")
+KINDS = ("dataset", "distance", "kernel", "method", "clusterer", "encoder")
 
 
 @dataclass(frozen=True)

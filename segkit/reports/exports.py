@@ -10,6 +10,7 @@ from segkit.formats.elan import write_elan
 from segkit.formats.files import refuse_overwrite, replacing
 from segkit.formats.segment_files import Annotation
 from segkit.formats.webvtt import write_webvtt
+from segkit.reports.editor import write_editor
 
 
 def _write_tasks(path: Path, annotations: Sequence[Annotation]) -> None:
@@ -27,6 +28,7 @@ _FOR_ONE: dict[str, Callable[[Path, Annotation], None]] = {
     "npy": segment_files.write_frame_array,
     "eaf": write_elan,
     "vtt": write_webvtt,
+    "html": write_editor,
 }
 _SUFFIXES = {kind: f".{kind}" for kind in _FOR_MANY | _FOR_ONE} | {"labelstudio": ".labelstudio.json"}
 

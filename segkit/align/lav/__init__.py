@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class PairTraining:
     """Each of `updates` steps embeds `frames` frames of both recordings of `pairs` random pairs.
 
-    A frame is seen with its neighbours: `context` frames in all, `gap` apart.
+    A frame is seen with its neighbours: `context` frames in all, `gap` apart. With a `backbone`, which names a ResNet,
+    the paper's encoder is trained from pixels, and the neighbours all come before the frame.
     """
 
     scope: ClassVar[Scope] = "activity"
@@ -30,6 +31,7 @@ class PairTraining:
     context: Count = 7
     gap: Count = 4
     lr: Positive = 1e-3
+    backbone: str | None = None
     device: str = "auto"
 
     def fit(self, many: Sequence[Series], k: int, seed: int) -> "Model":

@@ -11,6 +11,8 @@ from segkit.core.arrays import Floats, Ints, unit_rows
 from segkit.core.learning import MLP
 from segkit.core.recording import Series
 
+_JITTER = 0.3
+
 
 class ContextEncoder:
     kind = "context"
@@ -18,12 +20,14 @@ class ContextEncoder:
     def __init__(self, many: Sequence[Series], context: int, gap: int, device: str, rng: np.random.Generator) -> None:
         self._fixed = fit_projection(many, 64) | {"offsets": gap * (np.arange(context) - context // 2)}
         self._rows, self._device = [project(self._fixed, series.features) for series in many], device
+        self._rng = rng
         self._network = MLP.drawn([context * self._rows[0].shape[1], 256, 256, WIDTH], torch.relu, rng, device)
         self.parameters = self._network.parameters
 
     def __call__(self, chosen: Sequence[tuple[int, Ints]]) -> torch.Tensor:
-        """The embeddings of those frames of those recordings, one after another."""
+        """The embeddings of those frames of those recordings, one after another, with noise on their input."""
         seen = np.concatenate([around(self._rows[i], frames, self._fixed["offsets"]) for i, frames in chosen])
+        seen += _JITTER * self._rng.standard_normal(seen.shape, np.float32)
         return self._network(torch.from_numpy(seen).flatten(1).to(self._device))
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -7,6 +7,7 @@ import torch
 
 from segkit.align.lav import LAV, PairTraining
 from segkit.align.lav.context import ContextEncoder
+from segkit.align.lav.pixels import PixelEncoder
 from segkit.align.models import Model
 from segkit.core.learning import Adam, choose_device
 from segkit.core.pooling import one_from_each
@@ -18,7 +19,11 @@ _POINTS_OF_CURVE = 40
 @torch.enable_grad()
 def train(options: PairTraining, many: Sequence[Series], seed: int) -> Model:
     rng, device = np.random.default_rng(seed), choose_device(options.device)
-    encoder = ContextEncoder(many, options.context, options.gap, device, rng)
+    encoder: ContextEncoder | PixelEncoder
+    if options.backbone:
+        encoder = PixelEncoder(many, options.backbone, options.context, options.gap, device, rng)
+    else:
+        encoder = ContextEncoder(many, options.context, options.gap, device, rng)
     optimiser, shape, losses = Adam(encoder.parameters, weight_decay=1e-5), (2, options.pairs, -1), []
     for _ in range(options.updates):
         first = rng.integers(len(many), size=options.pairs)

@@ -98,11 +98,12 @@ class SoftDTW(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, None, None]:
         visits, weights, layout = np.zeros(*ctx.like), slope.tolist(), ctx.layout
+        pairs: list[tuple[Ints, Ints, Ints]] = layout.pairs
         if ctx.hard:
             for one, path, weight in zip(visits, ctx.paths, weights, strict=True):
                 one[path] = weight
         else:
-            _each(layout, lambda b: recursion.backward(ctx.shares[b], *layout.pairs[b], weights[b], visits[b]))
+            _each(layout, lambda b: recursion.backward(ctx.shares[b], *pairs[b], weights[b], visits[b]))
         return torch.from_numpy(visits).to(slope.device), None, None
 
 

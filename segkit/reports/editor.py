@@ -1,0 +1,31 @@
+"""A page on which to watch a recording's segments, correct them and save them."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from segkit.formats.segment_files import Annotation, segment_records
+from segkit.reports.pages import write_page
+from segkit.reports.style import COLOURS
+from segkit.video.rendering import thumbnails
+
+
+def write_editor(path: Path, annotation: Annotation) -> None:
+    """The page holds everything but the video, which it finds by its path from the page's folder."""
+    found, media, clock = annotation.segmentation, annotation.media, annotation.segmentation.clock
+    middles = ((found.bounds[:-1] + found.bounds[1:]) // 2).tolist()
+    pictures = thumbnails(media, middles) if media else [None] * len(middles)
+    data = {
+        "name": annotation.name,
+        "frames": found.frames,
+        "fps": clock and clock.fps,
+        "edges": None
+        if clock is None or clock.edges is None
+        else clock.seconds(np.arange(found.frames + 1)).round(6).tolist(),
+        "colours": COLOURS,
+        "segments": [{**s, "picture": picture} for s, picture in zip(segment_records(found), pictures, strict=True)],
+    }
+    video = "./" + quote(Path(os.path.relpath(media, path.parent)).as_posix()) if media and media.is_file() else None
+    write_page("editor.html", path, data=data, video=video)

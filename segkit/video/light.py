@@ -1,0 +1,73 @@
+"""Frame encoders that need no model."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from segkit.core.arrays import Floats
+
+Size = Annotated[int, Ge(56), Le(1024)]
+_SIDE = 56
+
+
+@dataclass(frozen=True)
+class Light:
+    """Colour, edges and motion. Needs no download."""
+
+    size: Size = 56
+
+    def encode(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
+        small = _shrunk(frames)
+        down, across = np.gradient(small.mean(axis=3), axis=(1, 2))
+        edges = _around(np.arctan2(down, across) / np.pi, 6) * np.hypot(down, across)[..., None]
+        return np.column_stack([_pooled(small, 2), np.sqrt(_pooled(edges, 2)), motion(frames, previous)])
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """The pixels themselves, for a method that trains from them."""
+
+    size: Size = 224
+
+    def encode(self, frames: np.ndarray, previous: np.ndarray) -> np.ndarray:
+        return frames.reshape(len(frames), -1)
+
+
+def motion(frames: np.ndarray, previous: np.ndarray) -> Floats:
+    """Where the picture changes, on an 8 x 8 grid; and how much of it moves in 8 directions at 5 speeds."""
+    from scipy.ndimage import uniform_filter
+
+    now, before = _shrunk(frames).mean(axis=3), _shrunk(previous).mean(axis=3)
+    t, (y, x) = now - before, np.gradient((now + before) / 2, axis=(1, 2))
+    xx, xy, yy, xt, yt = uniform_filter(np.stack([x * x + 1e-4, x * y, y * y + 1e-4, x * t, y * t]), (1, 1, 5, 5))
+    across, down = np.stack([xy * yt - yy * xt, xy * xt - xx * yt]) / (xx * yy - xy * xy)  # Lucas and Kanade's flow
+    directions = _around(np.arctan2(down, across) / (2 * np.pi), 8) * np.hypot(x, y)[..., None]
+    octave = np.minimum(np.log2(np.hypot(across, down) + 1e-6) + 3, 4)
+    speeds = np.maximum(1 - np.abs(octave[..., None] - np.arange(5, dtype=np.float32)), 0)
+    flow = directions.reshape(len(t), -1, 8).transpose(0, 2, 1) @ speeds.reshape(len(t), -1, 5) / _SIDE**2
+    return 4 * np.sqrt(np.column_stack([_pooled(np.abs(t), 8), flow.reshape(len(t), -1)]))
+
+
+def _shrunk(frames: np.ndarray) -> Floats:
+    """(n, 56, 56, 3), from 0 to 1."""
+    factor = frames.shape[1] // _SIDE
+    starts = np.arange(_SIDE) * frames.shape[1] // _SIDE
+    rows: Floats = np.add.reduce([frames[:, starts + i] for i in range(factor)], axis=0, dtype=np.float32)
+    return np.sum([rows[:, :, starts + i] for i in range(factor)], axis=0) / np.float32(255 * factor**2)
+
+
+def _pooled(maps: Floats, cells: int) -> Floats:
+    return (
+        maps.reshape(len(maps), cells, _SIDE // cells, cells, _SIDE // cells, -1)
+        .mean(axis=2)
+        .mean(axis=3)
+        .reshape(len(maps), -1)
+    )
+
+
+def _around(turns: Floats, bins: int) -> Floats:
+    """Each angle, in turns, shared between the two nearest of `bins` directions."""
+    apart = turns[..., None] * bins - np.arange(bins, dtype=np.float32)
+    return np.maximum(1 - np.abs(apart - bins * np.rint(apart / bins)), 0)

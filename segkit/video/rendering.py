@@ -1,0 +1,82 @@
+"""Videos and pictures made from results. They carry no sound."""
+
+import base64
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from segkit.core.arrays import Ints
+from segkit.core.clock import Clock
+from segkit.core.segmentation import Segmentation
+from segkit.formats.files import refuse_overwrite, replacing
+from segkit.video import extra
+from segkit.video.decoding import frames_of
+
+_TICKS = 90_000
+_WITHOUT_RATE = Clock(25.0)
+
+
+def write_clips(video: Path, found: Segmentation, folder: Path, name: str, force: bool) -> list[Path]:
+    """One MP4 a segment, cut exactly at its frames."""
+    labels = (re.sub(r"[^\w-]+", "_", str(segment.label))[:60] for segment in found.segments)
+    paths = [folder / f"{name}-{i:03}-{label}.mp4" for i, label in enumerate(labels, 1)]
+    refuse_overwrite(paths, force, [video])
+    frames = frames_of(video)
+    for segment, path in zip(found.segments, paths, strict=True):
+        pictures = (frame.pixels() for frame in islice(frames, segment.end - segment.start))
+        _write(path, pictures, found.clock or _WITHOUT_RATE, segment.start)
+    return paths
+
+
+def write_side_by_side(first: Path, second: Path, mapping: Ints, clock: Clock | None, path: Path) -> None:
+    """The first video at its own pace, and beside each frame the second's that `mapping` gives."""
+    shapes = [next(frames_of(video)).pixels().shape for video in (first, second)]
+    height = min(720, *(shape[0] for shape in shapes))
+    left, right = (
+        _at(video, frames, (height, round(shape[1] * height / shape[0])))
+        for video, frames, shape in zip((first, second), (range(len(mapping)), mapping.tolist()), shapes, strict=True)
+    )
+    _write(path, map(np.hstack, zip(left, right, strict=True)), clock or _WITHOUT_RATE)
+
+
+def thumbnails(video: Path, frames: Sequence[int], height: int = 90) -> list[str]:
+    """Those frames, in rising order, as JPEG data URIs."""
+    from PIL import Image
+
+    shape, uris = next(frames_of(video)).pixels().shape, []
+    for pixels in _at(video, frames, (height, max(1, round(shape[1] * height / shape[0])))):
+        Image.fromarray(pixels).save(output := io.BytesIO(), "JPEG")
+        uris.append("data:image/jpeg;base64," + base64.b64encode(output.getvalue()).decode())
+    return uris
+
+
+def _at(video: Path, wanted: Iterable[int], size: tuple[int, int]) -> Iterator[np.ndarray]:
+    frames, reached = frames_of(video), -1
+    for index in wanted:
+        if index > reached:
+            pixels, reached = next(islice(frames, index - reached - 1, None)).pixels(size), index
+        yield pixels
+
+
+def _write(path: Path, pictures: Iterable[np.ndarray], clock: Clock, first: int = 0) -> None:
+    av = extra("av")
+    with (
+        replacing(path) as scratch,
+        av.open(str(scratch.absolute()), "w", options={"movflags": "+faststart"}) as container,
+    ):
+        stream = container.add_stream("h264", Fraction(clock.fps).limit_denominator(1001), {"preset": "veryfast"})
+        stream.codec_context.time_base = Fraction(1, _TICKS)
+        for i, picture in enumerate(pictures):
+            even = np.ascontiguousarray(picture[: len(picture) // 2 * 2, : picture.shape[1] // 2 * 2])  # as H.264 needs
+            if i == 0:
+                stream.height, stream.width = even.shape[:2]
+            frame = av.VideoFrame.from_ndarray(even, "rgb24")
+            frame.pts = round(_TICKS * float(clock.seconds(first + i) - clock.seconds(first)))
+            frame.time_base = Fraction(1, _TICKS)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())

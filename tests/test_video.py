@@ -1,0 +1,253 @@
+import json
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import QUICK, real, segkit, segkit_json, write
+from PIL import Image
+
+from segkit import align, segment
+from segkit.core.errors import InputError
+from segkit.formats.labels import read_labels
+from segkit.reading import Reader
+from segkit.video.decoding import frames_of
+from segkit.video.light import Light
+
+av = pytest.importorskip("av")
+LIGHT = ("--encoder", "light")
+COLOURS = np.array([[200, 40, 40], [40, 200, 40], [40, 40, 200]])
+
+
+def pictures(lengths=(20, 30, 25)):
+    """A colour for each scene, a white mark at the top left, and grain."""
+    scenes = np.repeat(range(3), lengths)
+    frames = COLOURS[scenes, None, None] + np.random.default_rng(0).integers(-20, 20, (len(scenes), 48, 80, 3))
+    frames[:, :16, :16] = 255
+    return frames.astype(np.uint8)
+
+
+def film(path, lengths=(20, 30, 25), rate=25, milliseconds=None, rotation=0, codec="h264", options=None):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", options=options or {}) as container:
+        stream = container.add_stream(codec, rate, width=80, height=48)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        if milliseconds is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        for i, picture in enumerate(pictures(lengths)):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.pts = i if milliseconds is None else int(milliseconds[i])
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return Path(path)
+
+
+def frame_folder(path, lengths=(20, 30, 25)):
+    Path(path).mkdir(parents=True)
+    for i, picture in enumerate(pictures(lengths), 1):
+        Image.fromarray(picture).save(f"{path}/{i}.jpg")
+
+
+def scenes(path, columns=slice(None)):
+    return [int(frame.pixels()[24:, columns].mean((0, 1)).argmax()) for frame in frames_of(Path(path))]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"), [("a.mp4", "h264", Fraction(30000, 1001)), ("a.AVI", "mpeg4", 15), ("a.mkv", "h264", 24)]
+)
+def test_segments_are_in_the_videos_frames_and_seconds(name, codec, rate):
+    found = segment(film(name, rate=rate, codec=codec), 3, encoder="light")
+    assert found.bounds.tolist() == [0, 20, 50, 75]
+    assert (found.clock.fps, found.clock.edges) == (pytest.approx(float(rate), abs=1e-9), None)
+
+
+def test_a_variable_rate_keeps_real_timestamps():
+    times = np.cumsum([0, *np.random.default_rng(0).integers(10, 120, 74)])
+    found = segment(film("a.mp4", milliseconds=times), 3, encoder="light")
+    assert [s.start_seconds for s in found.segments] == pytest.approx(times[[0, 20, 50]] / 1000)
+
+
+def test_sampling_keeps_source_frames():
+    film("a.mp4", (100, 150, 125))
+    with pytest.warns(UserWarning, match="75 of 375"):
+        found = segment("a.mp4", 3, encoder="light", budget=80)
+    assert found.frames == 375 and np.abs(found.bounds - [0, 100, 250, 375]).max() <= 3
+    segkit("extract", "a.mp4", "-o", "out", "--budget", 80, *LIGHT)
+    assert len(np.load("out/a.npy")) == 375
+
+
+def test_a_phones_rotation_is_applied():
+    upright = next(frames_of(film("a.mp4", rotation=-90))).pixels()  # a quarter turn clockwise, as portrait phones do
+    assert upright.shape == (80, 48, 3) and upright[:12, -12:].min() > 200
+
+
+def test_folders_of_frames_are_read_in_numeric_order():
+    frame_folder("clips/one")
+    (found,) = segkit_json("segment", "clips", "--k", 3, "--fps", 10, *LIGHT)
+    assert (found["name"], [s["end_seconds"] for s in found["segments"]]) == ("one", [2, 5, 7.5])
+
+
+def test_the_cache_goes_by_content_and_settings_and_survives_faults(monkeypatch):
+    calls, encode = [], Light.encode
+
+    def counted(*arguments):
+        calls.append(1)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return encode(*arguments)
+
+    def encodes(path, size=56):
+        before = len(calls)
+        Reader(encoder=Light(size)).read(path)
+        return len(calls) > before
+
+    monkeypatch.setattr(Light, "encode", counted)
+    with pytest.raises(KeyboardInterrupt):
+        encodes(film("a.mp4"))
+    assert not list(Path("cache").glob("*"))
+    assert encodes("a.mp4") and not encodes(Path("a.mp4").rename("b.mp4"))
+    write(next(Path("cache").iterdir()), b"PK damaged")
+    assert encodes("b.mp4") and encodes("b.mp4", 64) and encodes(film("b.mp4", (5, 5, 5)))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", {}), ("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})], ids=str
+)
+def test_a_truncated_file_is_named_as_such(name, options):
+    whole = film(name, (80, 80, 80), options=options).read_bytes()
+    write(name, whole[: len(whole) * 6 // 10])
+    assert "truncated" in segkit("segment", name, *LIGHT, code=1).stderr
+    assert not list(Path("cache").glob("*"))
+
+
+def test_audio_a_missing_extra_and_a_missing_model_are_named(monkeypatch):
+    with av.open("talk.mp4", "w") as container:
+        stream = container.add_stream("aac", 8000)
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+        frame.sample_rate = 8000
+        container.mux(stream.encode(frame) + stream.encode())
+    assert "only audio" in segkit("segment", "talk.mp4", code=1).stderr
+    write("empty/config.json", "{}")
+    assert "--encoder light" in segkit("segment", film("a.mp4"), "--encoder", "empty", code=1).stderr
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert 'pip install ".[video]"' in segkit("segment", "a.mp4", code=1).stderr
+
+
+def test_clips_and_side_by_side_show_the_right_frames():
+    film("a.mp4"), film("b.mp4", (40, 10, 35))
+    segkit("segment", "a.mp4", "--k", 3, "--clips", "clips", *LIGHT)
+    assert [scenes(path) for path in sorted(Path("clips").iterdir())] == [[0] * 20, [1] * 30, [2] * 25]
+    segkit("align", "pair", "a.mp4", "b.mp4", "-o", "synced.mp4", *LIGHT)
+    assert scenes("synced.mp4", slice(80)) == scenes("synced.mp4", slice(80, None)) == scenes("a.mp4")
+
+
+def test_official_downloads():
+    for view in ("cam01/P03_tea", "stereo/P03_tea_ch0", "stereo/P03_tea_ch1"):
+        film(f"b/BreakfastII_15fps_qvga_sync/P03/{view}.avi", codec="mpeg4")
+        write(f"b/BreakfastII_15fps_qvga_sync/P03/{view}.avi.labels", "1-20 SIL \n21-50 pour \n51-75 stir \n")
+    film("s/rgb/rgb-01-1.avi", codec="mpeg4")
+    write("s/timestamps/timestamps-01-1.txt", "".join(f"{1000 + 33 * i} frame{i}.pgm\n" for i in range(75)))
+    lines = ["1660 2617 prepare_dressing", "1660 2000 add_oil_prep", "2033 2617 add_oil_core"]
+    write("s/ann-ts/activityAnnotations/01-1-activityAnnotation.txt", "\n".join(lines))
+    for dataset, root, names in (
+        ("breakfast", "b", ["P03_cam01_P03_tea", "P03_stereo01_P03_tea"]),
+        ("50salads", "s", ["rgb-01-1"]),
+    ):
+        found = segkit_json(
+            "train", "--dataset", dataset, "--root", root, "--method", "raw", "--clusterers", "steps", *LIGHT
+        )
+        assert (found["scores"]["steps"]["mof"], found["params"]["encoder"]) == (100, "light")
+        assert [one["name"] for one in segkit_json("runs", "show", found["run"])["recordings"]] == names
+
+
+def test_penn_pouring_and_ikea_layouts():
+    phases, database = np.repeat(range(3), (6, 7, 8)), {}
+    for split, names in {"train": ["0001", "0002"], "val": ["0003", "0004"]}.items():
+        write(f"pouring/npyrecords/pouring_{split}.npy", np.array({name: {"labels": phases} for name in names}))
+        for name in names:
+            (
+                frame_folder(f"pouring/{split}/{name}", (6, 7, 8)),
+                frame_folder(f"penn/Penn_Action/frames/{name}", (6, 7, 9)),
+            )
+            write(f"penn/penn_action_labels/{split}/squats/{name}.npy", phases)
+            film(
+                f"ikea/ANU_ikea_dataset_video/Kallax_Shelf_Drawer/{name}/dev3/images/scan_video.avi",
+                (6, 7, 8),
+                codec="mpeg4",
+            )
+            spans = [
+                {"label": label, "segment": span} for label, span in {"NA": [0, 5], "a": [6, 12], "b": [13, 20]}.items()
+            ]
+            database[f"Kallax_Shelf_Drawer/{name}"] = {
+                "subset": "training" if split == "train" else "testing",
+                "annotation": spans,
+            }
+    write("ikea/gt_segments.json", json.dumps({"database": database}))
+    for name in ("penn", "pouring", "ikea"):
+        found = segkit_json("align", "train", "--dataset", name, "--root", name, "--method", "raw", *LIGHT)
+        assert (found["videos"], found["scores"]["raw"]["phase_accuracy"]) == (4, 100)
+
+
+def test_a_run_on_feature_files_records_no_encoder():
+    write("set/features/a.npy", np.eye(9))
+    assert "encoder" not in segkit_json("train", "--dataset", "folder", "--root", "set", *QUICK)["params"]
+
+
+@pytest.fixture
+def tiny_resnet():
+    transformers = pytest.importorskip("transformers")
+    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16] * 4, depths=[1, 1, 4, 1])
+    transformers.ResNetModel(config).save_pretrained("resnet")
+    return Path("resnet").absolute()
+
+
+def test_a_model_from_a_local_folder_is_an_encoder(tiny_resnet):
+    segkit("extract", film("a.mp4"), "-o", ".", "--encoder", tiny_resnet, "--set", "pretrained.motion=false")
+    assert np.load("a.npy").shape == (75, 16)
+
+
+def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder(tiny_resnet):
+    film("set/videos/a.mp4", (4, 5, 3)), film("set/videos/b.mp4", (3, 3, 6))
+    options = {"backbone": tiny_resnet, "updates": 3, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
+    sets = [part for key, value in options.items() for part in ("--set", f"lav.{key}={value}")]
+    pixels = ("--method", "lav", "--encoder", "pixels", "--set", "pixels.size=64")
+    segkit("align", "train", "--dataset", "folder", "--root", "set", *pixels, *sets, "-o", "model")
+    model = align.load("model")
+    before = pytest.importorskip("safetensors.numpy").load_file("resnet/model.safetensors")
+    assert not np.allclose(
+        model.arrays["network.backbone.0.embedder.convolution.weight"], before["embedder.embedder.convolution.weight"]
+    )
+    assert (
+        len(segkit_json("align", "pair", "set/videos/a.mp4", "set/videos/b.mp4", "--model", "model")["mapping"]) == 12
+    )
+    with pytest.raises(InputError, match="dimensions"):
+        model.embed(np.eye(3))
+
+
+def test_the_default_encoder_on_a_real_video():
+    root = real("weizmann-video")
+    segkit("segment", root / "videos/eli.mp4", "--k", 10, "-o", "eli.eaf")
+    assert segkit_json("score", "eli.eaf", root / "groundTruth/eli")["mof"] > 85
+
+
+def test_the_page_plays_edits_and_saves(page):
+    name, label = "<img src=x onerror=alert(1)> #1", "</script><b>pour</b>"
+    segkit("segment", film(f"{name}.mp4"), "--k", 3, "-o", "pages/edit.html", *LIGHT)
+    page.goto(Path("pages/edit.html").absolute().as_uri())
+    page.wait_for_function("document.querySelector('video').readyState > 1")
+    assert page.evaluate("[...document.images].map(image => image.naturalHeight)") == [90] * 3
+    assert page.locator("h1").inner_text() == name
+
+    box = page.locator("#timeline").bounding_box()
+    at = {frame: (box["x"] + box["width"] * frame / 75, box["y"] + 10) for frame in (20, 30, 60.5)}
+    page.mouse.click(*at[60.5])
+    assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(60.5 / 25, abs=0.01)
+    page.mouse.move(*at[20]), page.mouse.down(), page.mouse.move(*at[30]), page.mouse.up()
+    page.locator(".start").nth(2).fill("999"), page.locator(".label").nth(1).fill(label), page.keyboard.press("Enter")
+    with page.expect_download() as download:
+        page.get_by_text("Save as JSON").click()
+    download.value.save_as("saved.json")
+    saved = read_labels(Path("saved.json")).segments
+    assert [(s.end, s.label, s.end_seconds) for s in saved] == [(30, "0", 1.2), (74, label, 2.96), (75, "2", 3)]
