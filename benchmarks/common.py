@@ -58,6 +58,30 @@ def write_set(root: Path, videos: int, frames: int, suffix: str = ".npy") -> Pat
     return root
 
 
+def film(path: Path, seconds: int, size: tuple[int, int], scenes: int = 6) -> Path:
+    """An H.264 video of textures that pan. Each scene repeats one encoded second, so that it is quick to make."""
+    import av
+
+    rng, (width, height), shots = np.random.default_rng(0), size, []
+    for scene in range(scenes := min(scenes, seconds)):
+        texture = rng.integers(256, size=(height // 8, width // 8, 3), dtype=np.uint8).repeat(8, 0).repeat(8, 1)
+        shots.append(path.with_name(f"{path.stem}-{scene}.mp4"))
+        with av.open(shots[-1], "w") as shot:
+            stream = shot.add_stream("h264", 30, {"preset": "veryfast", "bf": "0"}, width=width, height=height)
+            for i in range(30):
+                shot.mux(stream.encode(av.VideoFrame.from_ndarray(np.roll(texture, i * (scene + 1), 1), "rgb24")))
+            shot.mux(stream.encode())
+    with av.open(path, "w") as whole:
+        for second in range(seconds):
+            with av.open(shots[second * scenes // seconds]) as shot:
+                stream = whole.streams[0] if second else whole.add_stream_from_template(shot.streams[0])
+                for packet in filter(lambda packet: packet.size, shot.demux()):
+                    packet.pts = packet.dts = packet.pts + round(second / packet.time_base)
+                    packet.stream = stream
+                    whole.mux(packet)
+    return path
+
+
 @contextmanager
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:

@@ -14,3 +14,8 @@ _FLAGS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "er
 def compiled(function: F) -> F:
     """Compile on first use, and cache the machine code on disk."""
     return cast(F, numba.njit(cache=True, **_FLAGS)(function))
+
+
+def inner(function: F) -> F:
+    """The same for a loop that makes no array. Its slices then count no references, which costs as much as the work."""
+    return cast(F, numba.njit(cache=True, _nrt=False, **_FLAGS)(function))

@@ -1,11 +1,13 @@
 """The soft-DTW barycenter."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 from segkit.align.warping.soft import soft_dtw
 from segkit.core.arrays import Floats
@@ -49,7 +51,13 @@ def barycenter(
         return total.item(), torch.autograd.grad(total, x)[0].numpy().ravel()
 
     options = {"maxiter": iterations, "ftol": tolerance}
-    return minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(length, dims)
+    with _threads().limit(limits=1, user_api="blas"):  # or L-BFGS's idle threads spin against torch's
+        return minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(length, dims)
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _stretched(features: Floats, length: int) -> Floats:

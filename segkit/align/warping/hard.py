@@ -47,25 +47,28 @@ def dtw(x: ArrayLike, y: ArrayLike, band: int | None = None, subsequence: bool =
     refuse_oversize(len(first), len(second), float((highs - lows).sum()), MOST_CELLS)
     centre = first[len(first) // 2].astype(np.float64)  # so that the product below cancels no large terms
     left, right = _lifted(first, centre, 0), _lifted(second, centre, 1)
-    path = best_path(lambda rows, cols: left[rows] @ right[cols].T, lows, highs, subsequence)
+    strip = 4 * STRIP if len(second) < 8192 else STRIP  # taller products are faster while they fit in the cache
+    path = best_path(lambda rows, cols: left[rows] @ right[cols].T, lows, highs, subsequence, strip)
     steps = (path[part] for part in row_blocks(len(path), first.shape[1]))
     return Alignment(
         float(sum(np.square(first[i].astype(float) - second[j]).sum() for i, j in map(np.transpose, steps))), path
     )
 
 
-def best_path(costs: Callable[[slice, slice], Floats], lows: Ints, highs: Ints, open_ends: bool = False) -> Ints:
+def best_path(
+    costs: Callable[[slice, slice], Floats], lows: Ints, highs: Ints, open_ends: bool = False, strip: int = STRIP
+) -> Ints:
     """The cheapest path through the cells that `columns` allows, asking for `costs` a strip at a time.
 
     If the moves of all cells do not fit, totals are kept at intervals, and each stretch is redone on the way back.
     """
     n, m, width = len(lows), int(highs[-1]), int((highs - lows).max())
-    stretch = max(1, _MOVES_BYTES // width // STRIP) * STRIP
+    stretch = max(1, _MOVES_BYTES // width // strip) * strip
     moves = np.empty((min(stretch, n), width), np.uint8)
 
     def advance(start: int, totals: Floats, limit: int) -> None:
-        for top in range(start, min(start + stretch, n), STRIP):
-            rows = slice(top, min(top + STRIP, n))
+        for top in range(start, min(start + stretch, n), strip):
+            rows = slice(top, min(top + strip, n))
             ends = np.minimum(highs[rows], limit)
             block = np.ascontiguousarray(costs(rows, slice(lows[top], ends[-1])), np.float64)
             _advance(block, lows[rows], ends, totals, moves[top - start :])
@@ -102,23 +105,32 @@ def _lifted(rows: Floats, centre: Floats, side: int) -> Floats:
 
 
 @compiled
+def _least(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@compiled
 def _advance(block: Floats, lows: Ints, highs: Ints, totals: Floats, moves: np.ndarray) -> None:
-    """Take `totals` down through the block's rows. A move is 0 from the diagonal, 1 from above, 2 from the left."""
+    """Take `totals` down through the block's rows. A move is 0 from the diagonal, 1 from above, else the left."""
     entering = np.empty(block.shape[1])
     for row in range(len(lows)):
         low, count = lows[row], highs[row] - lows[row]
         cost, chosen = block[row, low - lows[0] :], moves[row]
         diagonal, above = totals[low:], totals[low + 1 :]
         for j in range(count):
-            entering[j] = diagonal[j] if diagonal[j] <= above[j] else above[j]
+            entering[j] = _least(diagonal[j], above[j])
             chosen[j] = diagonal[j] > above[j]
         total = np.inf
-        for j in range(count):  # only this loop is sequential
-            total = (total if total < entering[j] else entering[j]) + cost[j]
-            above[j] = total
+        for half in range(count // 2):  # the only sequential loop; taking two cells a step halves its chain
+            i, j = np.uint64(2 * half), np.uint64(2 * half + 1)
+            here, there, enter_here, enter_there = cost[i], cost[j], entering[i], entering[j]
+            above[i] = _least(total, enter_here) + here
+            above[j] = total = _least(total + (here + there), _least(enter_here + here, enter_there) + there)
+        if count % 2:
+            above[count - 1] = _least(total, entering[count - 1]) + cost[count - 1]
         totals[low] = np.inf
         for j in range(count):
-            chosen[j] = 2 if diagonal[j] < entering[j] else chosen[j]
+            chosen[j] |= np.uint8(diagonal[j] < entering[j]) << np.uint8(1)
 
 
 @compiled
@@ -128,5 +140,5 @@ def _retrace(moves: np.ndarray, lows: Ints, column: int) -> tuple[Ints, int]:
     while row >= 0:
         path[count, 0], path[count, 1] = row, column
         move = moves[row, column - lows[row]]
-        count, row, column = count + 1, row - (move != 2), column - (move != 1)
+        count, row, column = count + 1, row - (move < 2), column - (move != 1)
     return path[:count], column

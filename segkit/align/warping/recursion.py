@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from segkit.align.warping.band import STRIP
 from segkit.core.arrays import Floats, Ints
-from segkit.core.jit import compiled
+from segkit.core.jit import compiled, inner
 
 _NOTHING = -1e300  # the exponent of a cell that no path reaches
 _NEGLIGIBLE = 1e-25  # mass below this is dropped, before it becomes subnormal and slow
@@ -49,7 +49,7 @@ def _fraction_power(f: float) -> float:
     return 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * high)))))
 
 
-@compiled
+@inner
 def _step(state: Floats, now: int, before: int, earlier: int, exponents: Floats, shares: Floats) -> None:
     """One wavefront from the two before it. Entry 0 of each is the row above the strip."""
     mantissa, power = state[now, 0, 1:], state[now, 1, 1:]
@@ -74,8 +74,16 @@ def _step(state: Floats, now: int, before: int, earlier: int, exponents: Floats,
 @compiled
 def forward(cost: Floats, lows: Ints, highs: Ints, offsets: Ints, gamma: float, shares: Floats) -> float:
     """Soft-DTW of one pair. Column j of a row is `cost[row, j - offsets[its strip]]`. Fills `shares`."""
-    n, m, scale = len(lows), highs[-1], -1 / (gamma * np.log(2.0))
-    edge, state, exponents = np.ones((2, m + STRIP + 1)), np.ones((3, 2, STRIP + 1)), np.empty(STRIP)
+    edge, state = np.ones((2, highs[-1] + STRIP + 1)), np.ones((3, 2, STRIP + 1))
+    return _forward(cost, lows, highs, offsets, -1 / (gamma * np.log(2.0)), shares, edge, state, np.empty(STRIP))
+
+
+@inner
+def _forward(
+    cost: Floats, lows: Ints, highs: Ints, offsets: Ints, scale: float,
+    shares: Floats, edge: Floats, state: Floats, exponents: Floats,
+) -> float:  # fmt: skip
+    n, m = len(lows), highs[-1]
     edge[1, 1:] = _NOTHING  # the row above the strip, shifted by one column
     edge[1, 0] = 0
     for strip in range((n + STRIP - 1) // STRIP):
@@ -109,9 +117,16 @@ def forward(cost: Floats, lows: Ints, highs: Ints, offsets: Ints, gamma: float, 
 @compiled
 def backward(shares: Floats, lows: Ints, highs: Ints, offsets: Ints, weight: float, visits: Floats) -> None:
     """Write `weight` times the probability that the path visits each cell into `visits`, laid out as the cost."""
-    n, m = len(lows), highs[-1]
-    arriving, leaving = np.zeros(m + STRIP + 1), np.zeros(m + STRIP + 1)  # mass across a strip's edges, as `edge`
-    waves, mass = np.empty((3, STRIP + 1), shares.dtype), np.empty(STRIP, shares.dtype)
+    edges, waves = np.zeros((2, highs[-1] + STRIP + 1)), np.empty((4, STRIP + 1), shares.dtype)
+    _backward(shares, lows, highs, offsets, weight, visits, edges, waves)
+
+
+@inner
+def _backward(
+    shares: Floats, lows: Ints, highs: Ints, offsets: Ints, weight: float, visits: Floats, edges: Floats, waves: Floats
+) -> None:
+    n, m, mass = len(lows), highs[-1], waves[3, 1:]
+    arriving, leaving = edges[0], edges[1]  # mass that crosses a strip's lower and upper edge, shifted by one column
     arriving[m] = 1
     for strip in range((n - 1) // STRIP, -1, -1):
         top, height = strip * STRIP, min(STRIP, n - strip * STRIP)
