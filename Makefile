@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint example
+.PHONY: demo test lint generated
 
 demo: .venv/basic
 	$(BIN)/segkit demo
@@ -16,7 +16,12 @@ lint: .venv/full
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-example: .venv/basic
+generated: .venv/basic
+	$(BIN)/typer segkit.cli utils docs --name segkit --title Commands --output docs/cli.md
+	rm -f docs/result.db*
+	$(BIN)/segkit train --dataset synthetic --clusterers steps,twfinch,kmeans,equal --method smooth --db docs/result.db
+	$(BIN)/segkit plot 1 --most 2 --db docs/result.db --force -o docs/result.png
+	rm docs/result.db*
 	rm -f experiments.db.example
 	$(BIN)/segkit sweep --dataset synthetic --set synthetic.recordings=3 --vary window=25,auto --seeds 2 \
 		--db experiments.db.example

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from segkit.clusterers.steps import SharedSteps
-from segkit.core.errors import InputError, UsageError
+from segkit.core.errors import InputError, UsageError, unknown
 from segkit.core.recording import Recording
 from segkit.core.segmentation import Segmentation
 from segkit.reading import Reader, Source
@@ -52,6 +52,10 @@ def segment_together(
     if isinstance(many, str) or (isinstance(many, np.ndarray) and many.ndim == 2 and many.dtype != object):
         raise UsageError("segment_together takes a list of recordings; for one, call segment")
     check_request(k, detail, min_frames, min_seconds)
+    if strange := reading.keys() - Reader.__dataclass_fields__.keys():
+        raise unknown(
+            "option", min(strange), ["k", "detail", "min_frames", "min_seconds", *Reader.__dataclass_fields__]
+        )
     reader = Reader(**reading)
     return segment_recordings([reader.read(source) for source in many], k, detail, min_frames, min_seconds)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from segkit.core.clock import Clock
@@ -16,7 +17,7 @@ from segkit.core.options import Count, Positive, part
 from segkit.core.recording import Recording, Series
 from segkit.formats.features import FEATURE_SUFFIXES, FileOptions, read_features
 from segkit.formats.files import existing, files_under, natural
-from segkit.video.decoding import VIDEO_SUFFIXES, is_video
+from segkit.video.decoding import VIDEO_SUFFIXES, is_video, pictures_in
 from segkit.video.extraction import video_recording
 from segkit.video.pretrained import DINOv2
 
@@ -42,7 +43,7 @@ class Reader(FileOptions):
     def read(self, source: Source) -> Recording:
         clock = None if self.fps is None else Clock(self.fps)
         if not isinstance(source, str | os.PathLike):
-            return Recording("features", Series.of(source), clock=clock)
+            return Recording("features", Series.of(np.transpose(source) if self.transpose else source), clock=clock)
         path = Path(source)
         if is_video(path):
             recording = video_recording(path, self.encoder, self.budget)
@@ -75,14 +76,14 @@ def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
 
 def recordings_under(folder: Path) -> list[Path]:
     """The feature files, videos and folders of frames at any depth. Of a dataset, only features/, else videos/."""
-    if is_video(folder):
-        return [folder]
     inner = sorted(path for path in folder.iterdir() if path.name.lower() in ("features", "videos") and path.is_dir())
     files = files_under((inner or [folder])[0])
     videos = [path for path in files if path.suffix.lower() in VIDEO_SUFFIXES]
     tables = [path for path in files if path.suffix.lower() in FEATURE_SUFFIXES and path.stem.lower() != "readme"]
     named = {path.with_suffix("") for path in videos}  # a table beside its video holds that video's labels
-    pictures = filter(is_video, dict.fromkeys(path.parent for path in files))
+    others = Counter(path.parent for path in [*videos, *tables])  # a few plots beside feature files are no video
+    pictures = [one for one in {path.parent for path in files} if len(pictures_in(one)) > max(1, 10 * others[one])]
+    tables = [path for path in tables if path.parent not in pictures]
     return sorted([*videos, *pictures, *(path for path in tables if path.with_suffix("") not in named)], key=natural)
 
 

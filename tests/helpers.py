@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from segkit.cli import app
 
 REPO = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "segkit"]
+COLOURS = np.array([[200, 40, 40], [40, 200, 40], [40, 40, 200]])
 QUICK = ("--method", "raw", "--clusterers", "twfinch")
 
 
@@ -62,6 +64,38 @@ def folder(root="set", names=("a", "b", "c"), labelled=True, noise=1.0):
         if labelled:
             write(f"{root}/groundTruth/{name}", labels)
     return "--dataset", "folder", "--root", Path(root).absolute()
+
+
+def pictures(lengths=(20, 30, 25)):
+    """A colour for each scene, a white mark at the top left, and grain."""
+    scenes = np.repeat(range(3), lengths)
+    frames = COLOURS[scenes, None, None] + np.random.default_rng(0).integers(-20, 20, (len(scenes), 48, 80, 3))
+    frames[:, :16, :16] = 255
+    return frames.astype(np.uint8)
+
+
+def film(path, lengths=(20, 30, 25), rate=25, milliseconds=None, rotation=0, codec="h264", options=None):
+    av = pytest.importorskip("av")
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", options=options or {}) as container:
+        stream = container.add_stream(codec, rate, width=80, height=48)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        if milliseconds is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        for i, picture in enumerate(pictures(lengths)):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.pts = i if milliseconds is None else int(milliseconds[i])
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return Path(path)
+
+
+def tiny_resnet():
+    transformers = pytest.importorskip("transformers")
+    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16] * 4, depths=[1, 1, 4, 1])
+    transformers.ResNetModel(config).save_pretrained("resnet")
+    return Path("resnet").absolute()
 
 
 def real(name):

@@ -96,6 +96,15 @@ def test_check_reports_everything_that_a_run_would_meet():
     assert "no label file" in errors["unlabelled"]
 
 
+def test_labels_that_match_no_recording_are_an_error_and_plots_are_no_video(tmp_path):
+    write("features/a.mp4.txt", FEATURES), write("features/run-1.png", b""), write("features/run-2.png", b"")
+    labels = write("groundTruth/a.mp4.txt", LABELS)
+    assert only(Folder(), tmp_path)[1].truth.k == 3
+    labels.rename("groundTruth/a_labels.txt")
+    with pytest.raises(InputError, match="a_labels"):
+        Folder().entries(tmp_path)
+
+
 def test_a_missing_dataset_says_where_to_get_it_and_where_to_put_it(tmp_path):
     with pytest.raises(InputError, match=f"{tmp_path}.*https://"):
         Breakfast().entries(tmp_path)

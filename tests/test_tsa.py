@@ -39,6 +39,11 @@ def test_kernel_averages_equal_the_dense_formula(seed):
         np.testing.assert_allclose(distributions(kernel, series, some), block / block.sum(1, keepdims=True), atol=1e-5)
 
 
+def test_the_automatic_window_counts_source_frames_of_a_sampled_recording():
+    sampled, ends = Series(SERIES.features[::10], SERIES.frames[::10]), np.array([0, 20])
+    np.testing.assert_allclose(Temporal(actions=3).block(sampled, ends, ends), Temporal(70).block(sampled, ends, ends))
+
+
 def test_long_input_is_pooled_and_says_so(monkeypatch):
     smooth = Series.of(steps((300, 300), noise=0.01)[0])
     exact = average(Semantic(), smooth, smooth.features)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import QUICK, real, segkit, segkit_json, write
+from helpers import QUICK, film, pictures, real, segkit, segkit_json, tiny_resnet, write
 from PIL import Image
 
 from segkit import align, segment
@@ -17,31 +17,6 @@ from segkit.video.light import Light
 
 av = pytest.importorskip("av")
 LIGHT = ("--encoder", "light")
-COLOURS = np.array([[200, 40, 40], [40, 200, 40], [40, 40, 200]])
-
-
-def pictures(lengths=(20, 30, 25)):
-    """A colour for each scene, a white mark at the top left, and grain."""
-    scenes = np.repeat(range(3), lengths)
-    frames = COLOURS[scenes, None, None] + np.random.default_rng(0).integers(-20, 20, (len(scenes), 48, 80, 3))
-    frames[:, :16, :16] = 255
-    return frames.astype(np.uint8)
-
-
-def film(path, lengths=(20, 30, 25), rate=25, milliseconds=None, rotation=0, codec="h264", options=None):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path), "w", options=options or {}) as container:
-        stream = container.add_stream(codec, rate, width=80, height=48)
-        if rotation:
-            stream.set_display_rotation(rotation)
-        if milliseconds is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
-        for i, picture in enumerate(pictures(lengths)):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-            frame.pts = i if milliseconds is None else int(milliseconds[i])
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return Path(path)
 
 
 def frame_folder(path, lengths=(20, 30, 25)):
@@ -195,22 +170,14 @@ def test_a_run_on_feature_files_records_no_encoder():
     assert "encoder" not in segkit_json("train", "--dataset", "folder", "--root", "set", *QUICK)["params"]
 
 
-@pytest.fixture
-def tiny_resnet():
-    transformers = pytest.importorskip("transformers")
-    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16] * 4, depths=[1, 1, 4, 1])
-    transformers.ResNetModel(config).save_pretrained("resnet")
-    return Path("resnet").absolute()
-
-
-def test_a_model_from_a_local_folder_is_an_encoder(tiny_resnet):
-    segkit("extract", film("a.mp4"), "-o", ".", "--encoder", tiny_resnet, "--set", "pretrained.motion=false")
+def test_a_model_from_a_local_folder_is_an_encoder():
+    segkit("extract", film("a.mp4"), "-o", ".", "--encoder", tiny_resnet(), "--set", "pretrained.motion=false")
     assert np.load("a.npy").shape == (75, 16)
 
 
-def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder(tiny_resnet):
+def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
     film("set/videos/a.mp4", (4, 5, 3)), film("set/videos/b.mp4", (3, 3, 6))
-    options = {"backbone": tiny_resnet, "updates": 3, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
+    options = {"backbone": tiny_resnet(), "updates": 3, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
     sets = [part for key, value in options.items() for part in ("--set", f"lav.{key}={value}")]
     pixels = ("--method", "lav", "--encoder", "pixels", "--set", "pixels.size=64")
     segkit("align", "train", "--dataset", "folder", "--root", "set", *pixels, *sets, "-o", "model")

@@ -22,7 +22,8 @@ from segkit.cli.options import (
 from segkit.cli.output import Format, show, tell, tell_written
 from segkit.cli.segmenting import Inputs, annotation, deliver, destination, reader_of
 from segkit.cli.training import bench_of, show_result
-from segkit.core.errors import UsageError, unknown
+from segkit.core.errors import UsageError
+from segkit.formats.files import check_output, refuse_overwrite
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def train(
 ) -> None:
     """Learn an embedding without labels, score it beside a clock and the raw features, and record the run."""
     from segkit.align.models import save_models
-    from segkit.formats.files import refuse_overwrite
 
     params = given(data, how) | {"task": "align"} | ({} if gamma is None else {"gamma": gamma})
     refuse_overwrite([output] if output else [], force)
@@ -91,14 +91,14 @@ def pair(
 ) -> None:
     """Match each frame of A with one of B."""
     from segkit.align import pairs
-    from segkit.formats.files import refuse_overwrite
     from segkit.reports.pairings import SUFFIXES, pairing_grid, pairing_json, write_pairing
+    from segkit.video.decoding import is_video
 
     outputs = [path for path in (output, plot) if path]
     for path in outputs:
-        if path.suffix.lower() not in SUFFIXES:
-            raise unknown("type of file", path.suffix, SUFFIXES)
-    refuse_overwrite(outputs, force, [first, second])
+        check_output(path, SUFFIXES, force, [first, second])
+        if path.suffix.lower() == ".mp4" and not (is_video(first) and is_video(second)):
+            raise UsageError(f"{path}: showing two recordings side by side needs both to be videos")
     model = match.loaded()
     reader = reader_of(reading, model)
     found = pairs.pair(reader.read(first), reader.read(second), model, match.band, match.subsequence)
@@ -126,7 +126,7 @@ def transfer(
     from segkit.reading import find_inputs
 
     files, model = find_inputs(targets), match.loaded()
-    where, reader = destination(export, list(files), [reference, labels, *files.values()]), reader_of(reading, model)
+    where, reader = destination(export, files, [reference, labels]), reader_of(reading, model)
     known = reader.read(reference)
     known = with_truth(known, read_labels(labels, Target(known.name, known.frames, known.clock)))
     carried = (
@@ -151,17 +151,14 @@ def average(
     """Write the soft-DTW barycenter of several recordings."""
     from segkit.align.warping.averaging import barycenter
     from segkit.formats.features import WRITTEN_SUFFIXES, write_features
-    from segkit.formats.files import refuse_overwrite
     from segkit.reading import find_inputs
 
-    if output.suffix.lower() not in WRITTEN_SUFFIXES:
-        raise unknown("type of file", output.suffix, WRITTEN_SUFFIXES)
     try:
         shares = [float(weight) for weight in weights.split(",")] if weights else None
     except ValueError as error:
         raise UsageError(f"--weights takes numbers with commas between, not '{weights}'") from error
     files, reader = find_inputs(inputs).values(), reader_of(reading)
-    refuse_overwrite([output], force, files)
+    check_output(output, WRITTEN_SUFFIXES, force, files)
     centre = barycenter([reader.read(path).series.features for path in files], gamma, shares, length=length, band=band)
     write_features(output, centre)
     about = {"output": str(output), "inputs": len(files), "frames": len(centre), "dims": centre.shape[1]}

@@ -24,13 +24,16 @@ Fps = Annotated[float | None, text("F", "Frames a second, for files that do not 
 Sets = Annotated[
     list[str] | None, text("KEY=VALUE", "Any parameter; `segkit plugins` lists them. Repeatable.", "--set")
 ]
-Protocol = Annotated[str | None, text("NAME", "Score as tsa, twfinch, cte, asot, asot-video or mstcn does.")]
+Protocol = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Score as tsa, twfinch, cte, asot, asot-video or mstcn does.", parser=str.lower),
+]
 As = Annotated[str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio or html.", "--as")]
 Gamma = Annotated[str | None, text("G", "LAV's soft-DTW smoothing. Default: 0.1.")]
 Encoder = Annotated[
     str | None, text("NAME", "For videos: dinov2-small, resnet-50, light, or a model's name or folder.")
 ]
-Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where encoders and alignment models run.")]
+Device = Annotated[str | None, text("NAME", "auto, cpu, cuda, ...: where frame encoders run, and LAV and TCC train.")]
 
 
 @dataclass

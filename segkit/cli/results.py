@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from segkit.cli.options import Db, Force, FormatOption, Fps, Protocol, text
 from segkit.cli.output import Format, show, tell
+from segkit.formats.files import check_output
 
 By = Annotated[str, text("KEY[,KEY]", "The parameters to tabulate.")]
 
@@ -31,7 +32,7 @@ def compare(
 
     conditions = assignments(where or [], "--where")
     if plot:
-        style.check_picture_path(plot, force)
+        check_output(plot, style.PICTURE_SUFFIXES, force)
     with Store(db) as store:
         found = comparing.compare(store, _keys(by), conditions, None, protocol, metric, per_activity)
     if form == Format.json:
@@ -48,7 +49,7 @@ def score(
     truth: Annotated[Path, Argument(help="The same, with the same names.")],
     protocol: Protocol = None,
     fps: Fps = None,
-    background: Annotated[str | None, text("LABEL", "For cte and asot. Default: `background` or `-1`.")] = None,
+    background: Annotated[str | None, text("LABEL", "The true label that cte and asot set apart, such as -1.")] = None,
     activity: Annotated[str | None, text("REGEX", "Finds the activity in a name. Default: the subfolder.")] = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -56,7 +57,7 @@ def score(
     from segkit.experiments.outside import score_files
     from segkit.reports.scores import score_grid
 
-    protocol = (protocol or "tsa").lower()
+    protocol = protocol or "tsa"
     scores, count = score_files(prediction, truth, protocol, fps, background, activity)
     grid = score_grid("protocol", {protocol: scores}, list(scores), f"{count} recording{'s' * (count > 1)}")
     show(form, {"protocol": protocol, "videos": count, **scores}, grid)
@@ -71,15 +72,17 @@ def plot(
     db: Db = None,
 ) -> None:
     """Draw a run's timelines, similarity matrices and loss curves."""
+    from segkit.experiments.inspecting import before_and_after, drawable
     from segkit.experiments.scoring import result
     from segkit.reports import run_plots, style
     from segkit.store.store import Store
 
     output = output or Path(f"run-{run}.png")
-    style.check_picture_path(output, force)
+    check_output(output, style.PICTURE_SUFFIXES, force)
     with Store(db) as store:
         found = result(store, run)
-    style.save(run_plots.run_figure(found, videos.split(","), most), output)
+    outcomes = drawable(found, videos.split(","), most)
+    style.save(run_plots.run_figure(found.run, outcomes, before_and_after(found, outcomes)), output)
     tell(f"wrote {output}")
 
 
@@ -91,14 +94,10 @@ def report(
     db: Db = None,
 ) -> None:
     """Write one self-contained page of tables and pictures."""
-    from segkit.core.errors import unknown
-    from segkit.formats.files import refuse_overwrite
     from segkit.reports.report import write_report
     from segkit.store.store import Store
 
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise unknown("page type", output.suffix, [".html"])
-    refuse_overwrite([output], force)
+    check_output(output, (".html", ".htm"), force)
     with Store(db) as store:
         write_report(store, runs or [], _keys(by), output)
     tell(f"wrote {output}")

@@ -1,6 +1,6 @@
 """`segkit segment` and `segkit extract`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +8,7 @@ import typer
 
 from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, text
 from segkit.cli.output import Format, console, show, tell, tell_written
-from segkit.core.errors import InputError, UsageError, unknown
+from segkit.core.errors import InputError, UsageError
 from segkit.core.progress import advance
 from segkit.reports.grid import Grid
 
@@ -42,7 +42,7 @@ def segment(
     request = (int(k) if k.isdecimal() else None, detail, min_frames, min_seconds)
     check_request(*request)
     reader, files = reader_of(reading), find_inputs(inputs)
-    where = destination(export, list(files), files.values())
+    where = destination(export, files)
     found: list[Annotation] = []
     groups = [list(files)] if together else [[name] for name in files]
     for done, names in enumerate(groups, 1):
@@ -70,14 +70,13 @@ def extract(
     import numpy as np
 
     from segkit.formats.features import WRITTEN_SUFFIXES, write_features
-    from segkit.formats.files import refuse_overwrite
+    from segkit.formats.files import check_output
     from segkit.reading import find_inputs
 
-    if (suffix := "." + kind.lower().lstrip(".")) not in WRITTEN_SUFFIXES:
-        raise unknown("type of file", kind, WRITTEN_SUFFIXES)
     reader, files = reader_of(reading), find_inputs(videos)
-    paths = [output / f"{name}{suffix}" for name in files]
-    refuse_overwrite(paths, force, files.values())
+    paths = [output / f"{name}.{kind.lower().lstrip('.')}" for name in files]
+    for path in paths:
+        check_output(path, WRITTEN_SUFFIXES, force, files.values())
     for done, (source, path) in enumerate(zip(files.values(), paths, strict=True), 1):
         found = reader.read(source)
         rows = np.repeat(found.series.features, np.diff(found.row_edges), axis=0)
@@ -109,18 +108,23 @@ def reader_of(options: ReadOptions, model: "Model | None" = None) -> "Reader":
     return Reader(**typed)
 
 
-def destination(export: ExportOptions, names: Sequence[str], inputs: Iterable[Path]) -> "Destination | None":
+def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":
     from segkit.reports.exports import Destination
+    from segkit.video.decoding import is_video
 
+    if export.clips and not all(map(is_video, files.values())):
+        raise UsageError("--clips cuts videos, and an input is a feature file")
+    inputs = [*files.values(), *others]
     if export.kind and not export.output:
         raise UsageError("--as chooses the type of file for -o; to print in another form, pass --format")
-    return Destination.of(export.output, export.kind, names, export.force, inputs) if export.output else None
+    return Destination.of(export.output, export.kind, list(files), export.force, inputs) if export.output else None
 
 
 def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None") -> None:
     """Print the segments, then write them. Printing comes first, so that a file that fails loses nothing."""
     from segkit.formats.segment_files import annotation_records, segment_rows
     from segkit.reports.timeline import segment_grid, timeline
+    from segkit.video.rendering import write_clips
 
     if export.form == Format.table:
         terminal = console()
@@ -130,9 +134,6 @@ def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destin
         show(export.form, annotation_records(found), Grid(*segment_rows(found)))
     if where:
         tell_written(where.write(found))
-    for one in found if export.clips else ():
-        from segkit.video.rendering import write_clips
-
-        if one.media is None or export.clips is None:
-            raise InputError(f"{one.name}: --clips needs a video, and this is a feature file")
-        tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
+    for one in found:
+        if export.clips and one.media:
+            tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))

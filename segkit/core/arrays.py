@@ -83,3 +83,9 @@ def principal_axes(rows: Floats, count: int) -> Floats:
     for _ in range(2):
         axes = np.linalg.qr(rows.T @ (rows @ axes))[0]
     return axes
+
+
+def squared_distances(rows: Floats) -> Floats:
+    """Between each two rows."""
+    products = rows @ rows.T
+    return np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)

@@ -31,6 +31,11 @@ class Series:
         return len(self.frames)
 
     @cached_property
+    def stride(self) -> int:
+        """The frames between neighbouring rows: 1, unless the recording was sampled."""
+        return int(np.diff(self.frames).min()) if len(self) > 1 else 1
+
+    @cached_property
     def directions(self) -> NDArray[np.float32]:
         """The features with unit rows."""
         return unit_rows(self.features)

@@ -31,6 +31,9 @@ class Folder(Reader):
         entries = [self._entry(layout, place) for place in layout.inputs] if layout else self._official(root)
         if not entries:
             raise InputError(f"no recordings in {root}. {self.download}")
+        if layout and layout.labels.places and not any(entry.labelled for entry in entries):
+            example = next(iter(layout.labels.places.values()))
+            raise InputError(f"no label file is named like a recording: compare {example} with {entries[0].source}")
         return entries
 
     def describe(self, root: Path) -> tuple[str, list[str]]:

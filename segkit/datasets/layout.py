@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from segkit.core.errors import InputError
+from segkit.core.notes import note
 from segkit.formats.features import FEATURE_SUFFIXES
-from segkit.formats.files import files_under, natural, read_text, visible
+from segkit.formats.files import files_under, read_text, visible
 from segkit.formats.labels import LABEL_SUFFIXES
 from segkit.reading import recordings_under
 from segkit.video.decoding import VIDEO_SUFFIXES
@@ -44,15 +45,12 @@ class Layout:
     def inputs(self) -> dict[str, Path]:
         """Each recording's file, by its path below `features/` or `videos/` without the extension."""
         for folder in filter(None, (child(self.base, *_FEATURES), child(self.base, *_VIDEOS))):
-            found: dict[str, Path] = {}
-            for path in sorted(
-                recordings_under(folder) if folder.is_dir() else [], key=lambda path: path.suffix != ".txt"
-            ):
-                place = path.relative_to(folder)
-                place = Path(place.parent, place.name if path.is_dir() else place.stem)
-                found.setdefault(place.as_posix().removeprefix("features/").removeprefix("videos/"), path)
-            if found:
-                return dict(sorted(found.items(), key=lambda item: natural(item[0])))
+            paths = recordings_under(folder) if folder.is_dir() else []
+            places = (
+                (path if path.is_dir() else path.with_suffix("")).relative_to(folder).as_posix() for path in paths
+            )
+            if paths:
+                return _one_each(zip((place.removeprefix(f"{folder.name}/") for place in places), paths, strict=True))
         return {}
 
     @cached_property
@@ -104,17 +102,18 @@ class LabelFolder:
     @cached_property
     def places(self) -> dict[str, Path]:
         """Each file, by its path below the folder without the extension."""
-        return {
-            _without_extensions(path).relative_to(self.folder or "").as_posix(): path
+        paths = [
+            path
             for path in (files_under(self.folder) if self.folder else [])
-            if path.suffix.lower() not in (".pkl", ".xml", ".bak", ".pfsx")
+            if path.suffix.lower() not in (".pkl", ".xml", ".bak", ".pfsx", ".html")
             and not path.stem.lower().endswith(("_idt", "readme"))
             and plain(path.parent.name) not in _MAPPINGS
-        }
+        ]
+        return _one_each((_without_extensions(path).relative_to(self.folder or "").as_posix(), path) for path in paths)
 
     def find(self, place: str, by_name: bool = True) -> Path | None:
         """The file of that name in a subfolder of that name; else, with `by_name`, the only one of that name."""
-        parts = place.casefold().split("/")
+        parts = _without_extensions(Path(place)).as_posix().casefold().split("/")
         found = self._by_name.get(parts[-1], [])
         beside = [path for path in found if parts[-2:-1] == [path.parent.name.casefold()]]
         return beside[0] if beside else found[0] if by_name and len(found) == 1 else None
@@ -125,6 +124,20 @@ class LabelFolder:
         for place, path in self.places.items():
             found.setdefault(Path(place).name.casefold(), []).append(path)
         return found
+
+
+def _one_each(files: Iterable[tuple[str, Path]]) -> dict[str, Path]:
+    """A file for each place. Of several, the one changed last, with a note."""
+    found: dict[str, list[Path]] = {}
+    for place, path in files:
+        found.setdefault(place, []).append(path)
+    chosen = {
+        place: max(paths, key=lambda path: path.stat().st_mtime) if paths[1:] else paths[0]
+        for place, paths in found.items()
+    }
+    if doubled := [place for place, paths in found.items() if paths[1:]]:
+        note(f"{len(doubled)} recordings have several files. The newest of each is used, such as {chosen[doubled[0]]}")
+    return chosen
 
 
 def _without_extensions(path: Path) -> Path:

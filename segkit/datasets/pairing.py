@@ -10,6 +10,7 @@ from segkit.core.recording import Recording, Series
 from segkit.core.segmentation import Segmentation
 
 MAX_MISMATCH = 50
+TRIMMED = "trimmed to"
 
 
 def common_length(name: str, frames: int, labelled: int) -> int:
@@ -20,7 +21,7 @@ def common_length(name: str, frames: int, labelled: int) -> int:
             "Check that the two files belong together"
         )
     if frames != labelled:
-        note(f"{frames} frames but {labelled} labels; trimmed to {min(frames, labelled)}")
+        note(f"{frames} frames but {labelled} labels; {TRIMMED} {min(frames, labelled)}")
     return min(frames, labelled)
 
 

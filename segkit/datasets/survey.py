@@ -24,14 +24,15 @@ def select(
     if strange := wanted - {activity.casefold() for activity in known}:
         raise unknown("activity", min(strange), known)
 
-    def matches(entry: Entry, globs: Sequence[str]) -> bool:
-        return any(fnmatchcase(entry.name.casefold(), glob.casefold()) or entry.name == glob for glob in globs)
-
     chosen = [entry for entry in entries if not wanted or entry.activity.casefold() in wanted]
-    chosen = [entry for entry in chosen if matches(entry, videos or ["*"]) and not matches(entry, exclude)]
+    chosen = [entry for entry in chosen if matches(entry.name, videos or ["*"]) and not matches(entry.name, exclude)]
     if not chosen:
         raise UsageError(f"no recording is selected. The names are like: {', '.join(e.name for e in entries[:5])}")
     return chosen
+
+
+def matches(name: str, globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(name.casefold(), glob.casefold()) or name == glob for glob in globs)
 
 
 def load_checked(dataset: Dataset, entry: Entry, needs_labels: bool) -> Recording:

@@ -31,7 +31,8 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
     outcomes[0].model = fitted if isinstance(fitted, Model) else None
 
     labelled = [i for i, recording in enumerate(recordings) if recording.truth]
-    val = [i for i in labelled if splits[i] == "val"] if "val" in splits else labelled[2::3] or labelled[1:]
+    held_out = labelled[2::3] if len(labelled) > 5 else labelled[1:][-2:]  # tau needs two
+    val = [i for i in labelled if splits[i] == "val"] if "val" in splits else held_out
     train = [i for i in labelled if i not in val]
     if not (train and val):
         return outcomes

@@ -9,6 +9,7 @@ from segkit.core.errors import describe
 from segkit.core.notes import collect_notes
 from segkit.core.progress import advance
 from segkit.core.recording import Entry
+from segkit.datasets.pairing import TRIMMED
 from segkit.datasets.survey import load_checked
 from segkit.experiments.settings import resolve
 from segkit.experiments.workers import workers
@@ -42,7 +43,7 @@ class Findings:
             "activities": len({health.activity for health in found}),
             "frames": sum(health.frames or 0 for health in found),
             "zero_rows": sum(health.zero_rows or 0 for health in found),
-            "trimmed": sum(any("trimmed" in note for note in health.notes) for health in found),
+            "trimmed": sum(any(TRIMMED in note for note in health.notes) for health in found),
             "skipped": sum(health.error is not None for health in found),
         }
 

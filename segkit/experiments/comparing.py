@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,6 +69,8 @@ def compare(
 ) -> Comparison:
     """The complete runs, or those among `runs`, that meet `where`; scored under `protocol` if one is given."""
     chosen = _choose(store, by, where, runs)
+    if protocol and any(run.task == "segment" for run in chosen):  # alignment runs have no segments to score again
+        chosen = [run for run in chosen if run.task == "segment"]
     scores = summaries(store, chosen, protocol)
     rows = _group(chosen, scores, protocol, "seed" in by)
     for key, value in where:
@@ -121,8 +123,18 @@ def _order(value: Any) -> tuple[int, Any]:
     return (0, value) if isinstance(value, int | float) else (1, natural(value))
 
 
+class _Identity(NamedTuple):
+    """What runs must share for a variant's scores to be averaged."""
+
+    params: str
+    variant: str
+    asked: bool
+    """False for the equal split that comes with every run."""
+    own_options: str
+
+
 def _group(runs: Sequence[Run], scores: dict[int, Summary], protocol: str | None, by_seed: bool) -> list[Row]:
-    rows: dict[object, Row] = {}
+    rows: dict[_Identity, Row] = {}
     for run in runs:  # oldest first, so that the latest repeat of a seed is the one that counts
         variants = run.variants
         params = {key: value for key, value in run.params.items() if key != "clusterers" and (by_seed or key != "seed")}
@@ -131,13 +143,14 @@ def _group(runs: Sequence[Run], scores: dict[int, Summary], protocol: str | None
         owned = {key: key.partition(".")[0] for key in params if "." in key and key.partition(".")[0] in variants}
         shared = str(sorted(item for item in params.items() if item[0] not in owned))
         for variant in scores[run.id]:
-            key = (shared, variant, variant in variants, str([params[k] for k in owned if owned[k] == variant]))
+            key = _Identity(
+                shared, variant, variant in variants, str([params[k] for k in owned if owned[k] == variant])
+            )
             if key not in rows:
                 own = {k: value for k, value in params.items() if owned.get(k, variant) == variant}
                 rows[key] = Row(variant, own, baseline=variant not in variants or variant in ("clock", "raw"))
             rows[key].runs[run.params["seed"]] = run.id
-    asked = {key[:2] for key in rows if isinstance(key, tuple) and key[2]}
-    kept = [row for key, row in rows.items() if isinstance(key, tuple) and (key[2] or key[:2] not in asked)]
+    kept = [row for key, row in rows.items() if key.asked or key._replace(asked=True) not in rows]
     for row in kept:
         each = [scores[run][row.variant] for run in row.runs.values()]
         for metric in each[0]:

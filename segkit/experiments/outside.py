@@ -27,15 +27,13 @@ def score_files(
     """The scores of a file or folder of predictions, and the number of recordings that they cover.
 
     A recording's activity is what the regular expression `activity` finds in its name, else its subfolder.
-    `background` defaults to a true label `background` or `-1`.
     """
-    rules = protocol(protocol_name.lower())
+    rules = protocol(protocol_name)
     cases = []
     for place, predicted, true in _pairs(prediction, truth):
         found, expected = _read_both(Path(place).name, predicted, true, None if fps is None else Clock(fps))
         cases.append(Case(found, expected, _activity(place, activity)))
     classes = {name.casefold() for case in cases for name in case.truth.classes}
-    background = background or next((name for name in (BACKGROUND, "-1") if name in classes), None)
     if rules.scope == "names" and not any(name.casefold() in classes for c in cases for name in c.prediction.classes):
         note(
             f"protocol {protocol_name} matches labels by name, and no predicted name is a true one. Try --protocol tsa"

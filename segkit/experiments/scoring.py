@@ -41,7 +41,7 @@ class Result:
 def result(store: Store, run_id: int, protocol_name: str | None = None) -> Result:
     """A stored run. Scores under another protocol than its own are computed from its segments, and kept."""
     run = store.run(run_id)
-    name = protocol_name.lower() if protocol_name else run.params["protocol"]
+    name = protocol_name or run.params["protocol"]
     summary = summaries(store, [run], name).get(run.id, {})
     return Result(run, len(store.activities(run.fingerprint)), store.outcomes(run), name, summary)
 

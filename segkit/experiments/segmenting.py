@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from segkit.clusterers.equal import Equal
+from segkit.clusterers.steps import estimate_k
 from segkit.core.arrays import as_features
 from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.errors import SegkitError
@@ -41,6 +42,7 @@ class Unit:
     recordings: list[Recording]
     _memory: dict[object, tuple[Any, list[str]]] = field(default_factory=dict)
     _remembers: object = None
+    _estimates: dict[range, int] = field(default_factory=dict)
 
     def segment(self, trial: Trial) -> list[Outcome]:
         embedded = self.embed(trial)
@@ -67,7 +69,7 @@ class Unit:
         """Each recording's embedding, and the loss curve of the fit that gave it."""
         if self._remembers != (trial.method.key, trial.k, trial.seed):
             self._remembers = (trial.method.key, trial.k, trial.seed)
-            self._memory = {key: value for key, value in self._memory.items() if isinstance(key, range)}
+            self._memory = {}
         return self._once("embedding", self._fit, trial)
 
     def _fit(self, trial: Trial) -> list[tuple[Series, list[float]]]:
@@ -86,9 +88,9 @@ class Unit:
     def _k(self, k: int | str, group: range) -> int:
         chosen = [self.recordings[i] for i in group]
         if k == "auto":
-            from segkit.clusterers.steps import estimate_k
-
-            return self._once(group, estimate_k, [recording.series for recording in chosen])
+            if group not in self._estimates:
+                self._estimates[group] = estimate_k([recording.series for recording in chosen])
+            return self._estimates[group]
         if k == "truth":
             return len(classes_of(chosen[0])) if len(chosen) == 1 else max(1, len(actions_of(chosen)))
         return int(k)

@@ -89,7 +89,9 @@ def _roles(path: Path, columns: Columns, time_column: str | None, stored: bool) 
             roles.setdefault(i, "labels")
         elif _INDEX.fullmatch(name) and (len(name) > 2 or (_rises(values[:, i]) and not (values[:, i] % 1).any())):
             roles.setdefault(i, "index")
-        elif _TIME.fullmatch(name) and (_rises(values[:, i]) or name in ("time", "timestamp", "time s")):
+        elif name in ("time", "timestamp", "time s") or (
+            time_column is None and _TIME.fullmatch(name) and _rises(values[:, i]) and (i < 2 or "time" in name)
+        ):
             roles.setdefault(i, "time")
     for i in range(min(2, values.shape[1] - 1) if time_column is None else 0):  # an index, then perhaps the time
         role = roles.get(i) or _unnamed_role(path, values[:, i], i, stored, "time" in roles.values())

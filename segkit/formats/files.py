@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from segkit.core.errors import InputError, SegkitError
+from segkit.core.errors import InputError, SegkitError, unknown
 
 MAX_TEXT_BYTES = 4 << 30
 
@@ -18,7 +18,8 @@ def read_text(path: Path) -> str:
 
     if existing(path).stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{path}: past the limit of {MAX_TEXT_BYTES >> 30} GB for text. Save it as .npy")
-    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=4, preemptive_behaviour=False).best()
+    readings = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=4, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # which any bytes pass for
     if text is None:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
     return str(text)
@@ -43,13 +44,21 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read as {kind} ({error})") from error
 
 
+def check_output(path: Path, suffixes: Sequence[str], force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Raise unless `path` is of one of those types, and may be written."""
+    if path.suffix.lower() not in suffixes:
+        raise unknown("type of file", path.suffix, suffixes)
+    refuse_overwrite([path], force, inputs)
+
+
 def refuse_overwrite(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:
     """Raise if a path exists, unless `force` allows that. Nothing allows writing over one of the `inputs`."""
-    protected = {path.resolve() for path in inputs}
-    for path in paths:
+    present = [path for path in paths if path.exists()]
+    protected = {path.resolve() for path in inputs} if present else set()
+    for path in present:
         if path.resolve() in protected:
             raise SegkitError(f"{path} is also an input. Choose another -o")
-        if path.exists() and not force:
+        if not force:
             raise SegkitError(f"{path} exists. Pass --force to overwrite it")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError
+from segkit.core.notes import note
 from segkit.core.segmentation import Segmentation
 from segkit.formats.cells import decimal_mark, is_moment, is_number, moment, number, ticks_per_second
 from segkit.formats.spans import Span, Target, from_counts, from_frames, from_names, from_seconds
@@ -19,7 +20,7 @@ _LABEL = ("label", "labels", "behavior", "behaviour", "action", "activity", "cla
 _START = re.compile(r"(.* )?(start|begin|onset|from|first)( .*)?")
 _END = re.compile(r"(.* )?(end|stop|offset|to|last)( .*)?")
 _RECORDING = ("recording", "observation id", "video", "file", "name")
-_DASHED = re.compile(r"\s*(\d+) ?- ?(\d+)[\s,;]+(\S.*?)[\s,;]*")
+_DASHED = re.compile(r"\s*(\d+) ?[-\u2013] ?(\d+)[\s,;]+(\S.*?)[\s,;]*")
 _HEADER_WITHIN = 30
 
 
@@ -28,9 +29,16 @@ def read_label_table(path: Path, target: Target) -> Segmentation:
     for row in range(min(len(table) - 1, _HEADER_WITHIN)):
         if (labels := _under_header(table, row, target)) is not None:
             return labels
-    dashed = [match.groups() for match in map(_DASHED.fullmatch, table.lines) if match]
-    if 2 * len(dashed) > len(table) and len(set(dashed)) == len(dashed):  # Breakfast's: from 1, inclusive
-        return from_frames(path, [(int(a) - 1, int(b), name) for a, b, name in dashed if int(a) <= int(b)])
+    dashed = {row: match.groups() for row, match in enumerate(map(_DASHED.fullmatch, table.lines)) if match}
+    if 2 * len(dashed) > len(table) and len(set(dashed.values())) == len(dashed):
+        return _breakfast_spans(table, dashed)
+    last = [table.cells(row) for row in range(len(table))[-3:]]
+    if len({tuple(cells) for cells in last}) == len(last) and all(_has_label_first(cells) for cells in last):
+        cells = {row: table.cells(row) for row in range(len(table))}
+        if len(spans := {row: [*c[-2:], " ".join(c[:-2])] for row, c in cells.items() if _has_label_first(c)}) == len(
+            table
+        ):
+            return _segments(table, spans, "", target)
     rows = _numbered_rows(table)
     if rows is None:
         return from_names(path, _plain(_one_a_line(table, target)))
@@ -42,6 +50,18 @@ def read_label_table(path: Path, target: Target) -> Segmentation:
     return from_names(path, _plain([(table.delimiter or " ").join(cells[1:]) for cells in rows.values()]))
 
 
+def _breakfast_spans(table: Table, rows: dict[int, tuple[str, ...]]) -> Segmentation:
+    """Lines like `1-30 SIL`, from 1 and inclusive. Breakfast has some SIL spans that end before they start."""
+    for row in range(min(rows), len(table)):
+        if row not in rows or (int(rows[row][0]) > int(rows[row][1]) + 1 and rows[row][2] != "SIL"):
+            raise table.error(row, "expected FIRST-LAST LABEL, as in other rows")
+    return from_frames(table.path, [(int(a) - 1, int(b), name) for a, b, name in rows.values() if int(a) <= int(b)])
+
+
+def _has_label_first(cells: list[str]) -> bool:
+    return len(cells) > 2 and not _is_time(cells[0]) and all(map(_is_time, cells[-2:]))
+
+
 def _under_header(table: Table, header: int, target: Target) -> Segmentation | None:
     """The labels below row `header`, if that row names the columns."""
     names = [key(cell) for cell in table.cells(header)]
@@ -50,7 +70,7 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
     spans = bool(starts and ends and starts != ends) and any(map(_is_time, table.cells(header + 1)))
     if label is None and spans and len(names) == 3:
         label = 3 - starts[0] - ends[0]
-    if label is None or table.lines[header] in table.lines[header + 1 :] or not _names_columns(table, header):
+    if label is None or table.lines.count(table.lines[header]) > 1 or not _names_columns(table, header):
         return None
     if len(names) == 1:
         return from_names(table.path, _plain([_unquoted(line) for line in table.lines[header + 1 :]]))
@@ -117,8 +137,12 @@ def _numbered_rows(table: Table) -> dict[int, list[str]] | None:
 
 
 def _check_one_row_a_frame(table: Table, counts: list[str]) -> None:
-    if all(count.isdecimal() for count in counts) and (np.diff([float(count) for count in counts]) != 1).any():
-        raise InputError(f"{table.path}: its frame numbers skip or repeat. List every frame, or use start, end, label")
+    if all(count.isdecimal() for count in counts) and (
+        float(counts[0]) > 1 or (np.diff(list(map(float, counts))) != 1).any()
+    ):
+        raise InputError(
+            f"{table.path}: its frame numbers start late, skip or repeat. List all, or use start, end, label"
+        )
 
 
 def _segments(table: Table, rows: dict[int, list[str]], column: str, target: Target) -> Segmentation:
@@ -133,6 +157,11 @@ def _segments(table: Table, rows: dict[int, list[str]], column: str, target: Tar
             raise table.error(row, f"'{start}' to '{end}' is not a span of frames or seconds") from None
         spans.append((a, b, name))
     whole = all(a % 1 == 0 and b % 1 == 0 for a, b, _ in spans)
+    if whole and spans and target.clock and "frame" not in column and any(mark in cell for cell in cells):
+        last = min(max(b for _, b, _ in spans), 1e9)  # 2.000 is seconds, unless only frames fit the recording's length
+        whole = target.frames is not None and abs(last - target.frames) < abs(
+            int(target.clock.frames(last)) - target.frames
+        )
     if unit or "time" in column or not whole or any(map(is_moment, cells)) or not spans:
         return from_seconds(table.path, spans, target)
     return from_counts(table.path, spans, target)
@@ -146,11 +175,15 @@ def _one_a_line(table: Table, target: Target) -> list[str]:
     if not names:
         raise InputError(f"{table.path}: no labels")
     # A title is a leading line that never recurs, and stands apart: by a gap, by being text, or by being surplus.
-    counts, gaps = Counter(names), np.diff([table.numbers[row] for row in rows])
-    lone = next((i for i, name in enumerate(names) if counts[name] > 1), 0)
+    counts, gaps = (
+        Counter("".join(name.casefold().split()) for name in names),
+        np.diff([table.numbers[row] for row in rows]),
+    )
+    lone = next((i for i, name in enumerate(names) if counts["".join(name.casefold().split())] > 1), 0)
     for skip in range(min(lone, 5), 0, -1):
         words_above_numbers = not is_number(names[skip - 1]) and all(map(is_number, set(names[skip:])))
         if words_above_numbers or gaps[skip - 1] > np.median(gaps) or len(names) - skip == target.frames:
+            note(f"{table.path.name}: '{names[skip - 1]}' is taken for a title, not a label")
             return names[skip:]
     return names
 

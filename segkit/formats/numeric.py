@@ -100,6 +100,8 @@ def _start(table: Table, shape: tuple[str, ...]) -> tuple[int, list[str] | None]
         if 2 * count > len(numeric) or (count and len(cells) == len(shape) and "text" not in _shape(found)):
             break
     if _numbers_its_columns(cells) and first + 1 < len(table):
+        if len(cells) < 4 and cells[0] == "0":
+            note(f"{table.path.name}: the first row is taken for pandas' header. If it is a frame, write its 0 as 0.0")
         return first + 1, [""] * (len(shape) - len(cells)) + cells
     for row in range(max(0, first - 2), first):  # a row of units may follow the names
         names = table.cells(row)

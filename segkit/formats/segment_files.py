@@ -52,10 +52,10 @@ def write_json(path: Path, annotations: Sequence[Annotation]) -> None:
     path.write_text(json.dumps(annotation_records(annotations), indent=2) + "\n")
 
 
-def write_table(path: Path, annotations: Sequence[Annotation]) -> None:
+def write_table(path: Path, annotations: Sequence[Annotation], delimiter: str = ",") -> None:
     columns, rows = segment_rows(annotations)
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n")
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in [columns, *rows])
 
 

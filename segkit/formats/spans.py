@@ -91,8 +91,8 @@ def from_counts(path: Path, spans: Sequence[Span], target: Target) -> Segmentati
     """From frame numbers, whose convention shows in how one span meets the next."""
     spans = sorted(spans)
     joins = [after[0] - before[1] for before, after in pairwise(spans)]
-    inclusive = 1 in joins and 0 not in joins
-    first = int(spans[0][0] == 1 and (inclusive or not joins))
-    shifted = [(start - first, end + (inclusive or first) - first, name) for start, end, name in spans]
+    from_one = spans[0][0] == 1 and 0 not in joins and (1 in joins or not joins)
+    includes_end = from_one or (1 in joins and 0 not in joins)
+    shifted = [(start - from_one, end + includes_end - from_one, name) for start, end, name in spans]
     has_gaps = any(join > 1 for join in joins) or shifted[0][0] > 0
     return from_frames(path, shifted, target.frames if has_gaps else None)

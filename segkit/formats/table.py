@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segkit.core.errors import InputError
+from segkit.core.notes import note
 from segkit.formats.files import read_text, reading
 
 _BLANK = re.compile(r'[\s,;|"]*')
@@ -46,6 +47,9 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
     numbers = [number for number, line in enumerate(rows, 1) if not _BLANK.fullmatch(line)]
     if not numbers:
         raise InputError(f"{path}: the file is empty")
+    within = range(numbers[min(3, len(numbers) - 1)], numbers[-1])  # below any title
+    if hollow := [number for number in sorted(set(within) - set(numbers)) if rows[number - 1].strip(" ")]:
+        note(f"{path.name}: {len(hollow)} rows of empty cells, from line {hollow[0]}, do not count as frames")
     lines = [rows[number - 1] for number in numbers]
     votes = Counter(map(_delimiter, lines[:: -max(1, len(lines) // 9)]))
     return Table(path, lines, numbers, "\t" if spreadsheet else votes.most_common(1)[0][0])

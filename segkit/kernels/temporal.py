@@ -35,5 +35,6 @@ class Temporal:
         return two_sided_sum(matrix, np.exp(np.diff(series.frames) * -self._rate(series)))
 
     def _rate(self, series: Series) -> float:
-        window = max(1, len(series) // (self.actions or 1)) if self.window == "auto" else self.window
+        frames = len(series) * series.stride
+        window = max(1, frames // (self.actions or 1)) if self.window == "auto" else self.window
         return 2 * math.log(2) / window

@@ -32,6 +32,8 @@ def alignment_scores(
     scores["progress"] = progress(train, val)
     if len(val) > 1:
         scores |= neighbour_scores([Clip(clip.embedding[::stride], clip.phases[::stride]) for clip in val])
+    else:
+        note("only one recording is scored, so there is no tau or AP")
     return scores
 
 

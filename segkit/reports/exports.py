@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from segkit.core.errors import UsageError, unknown
@@ -20,7 +21,7 @@ def _write_tasks(path: Path, annotations: Sequence[Annotation]) -> None:
 _FOR_MANY: dict[str, Callable[[Path, Sequence[Annotation]], None]] = {
     "labelstudio": _write_tasks,
     "csv": segment_files.write_table,
-    "tsv": segment_files.write_table,
+    "tsv": partial(segment_files.write_table, delimiter="\t"),
     "json": segment_files.write_json,
 }
 _FOR_ONE: dict[str, Callable[[Path, Annotation], None]] = {

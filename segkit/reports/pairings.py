@@ -6,12 +6,10 @@ from typing import Any
 
 from segkit.align.models import Model
 from segkit.align.pairs import Pairing
-from segkit.core.errors import InputError
 from segkit.formats.files import replacing
 from segkit.reports.grid import Grid
 from segkit.reports.pair_plot import pair_figure
 from segkit.reports.style import PICTURE_SUFFIXES, save
-from segkit.video.decoding import is_video
 from segkit.video.rendering import write_side_by_side
 
 SUFFIXES = (".csv", ".json", ".mp4", *PICTURE_SUFFIXES)
@@ -46,8 +44,6 @@ def write_pairing(path: Path, pairing: Pairing, model: Model | None, sources: tu
     if suffix in PICTURE_SUFFIXES:
         save(pair_figure(pairing, model), path)
     elif suffix == ".mp4":
-        if not all(map(is_video, sources)):
-            raise InputError(f"{path}: showing two recordings side by side needs both to be videos")
         write_side_by_side(*sources, pairing.mapping, pairing.first.clock, path)
     else:
         with replacing(path) as scratch:

@@ -23,15 +23,17 @@ def write_report(store: Store, ids: Sequence[int], by: Sequence[str], path: Path
         raise store.empty()
     scored = summaries(store, [run for run in runs if run.status == "complete"], None)
     comparisons = []
+    known = {key for run in runs for key in run.params}
     for task in dict.fromkeys(run.task for run in runs):
+        own = {key for run in runs if run.task == task for key in run.params}
         if comparable := [run.id for run in runs if run.task == task and scored.get(run.id)]:
-            comparison = compare(store, by, runs=comparable)
+            comparison = compare(store, [key for key in by if key in own or key not in known], runs=comparable)
             comparisons.append((comparison_grid(comparison), data_uri(comparison_figure(comparison))))
     sections = []
     for run in runs if ids else runs[-MOST_DETAILED:]:
         found = result(store, run.id)
-        drawable = any(outcome.segmentations for outcome in found.outcomes)
-        picture = data_uri(run_figure(found, most=3, similarity=False)) if drawable else None
+        segmented = [outcome for outcome in found.outcomes if outcome.segmentations][:3]
+        picture = data_uri(run_figure(run, segmented, {})) if segmented else None
         sections.append((run, detail_grids(found), picture))
     write_page(
         "report.html", path, comparisons=comparisons, listing=runs_grid(runs), sections=sections, total=len(runs)

@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segkit.core.errors import SegkitError
-from segkit.core.notes import note
-from segkit.core.recording import Entry, Series
+from segkit.core.recording import Series
 from segkit.core.segmentation import NO_LABEL, Segmentation
-from segkit.datasets.survey import select
-from segkit.experiments.inspecting import before_and_after
-from segkit.experiments.scoring import Result
 from segkit.metrics.matching import Case, match
 from segkit.reports.style import canvas, colour, fill
-from segkit.store.records import Outcome
+from segkit.store.records import Outcome, Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,18 +18,8 @@ if TYPE_CHECKING:
 _SIMILARITY_FRAMES = 300
 
 
-def run_figure(result: Result, videos: Sequence[str] = (), most: int = 4, similarity: bool = True) -> "Figure":
-    """A row for each of the first `most` recordings that match the globs `videos`."""
-    good = {outcome.name: outcome for outcome in result.outcomes if not outcome.error}
-    if not good:
-        raise SegkitError(f"run {result.run.id} finished no recording, so there is nothing to draw")
-    names = [entry.name for entry in select([Entry(name) for name in good], (), videos, ())][:most]
-    series: Mapping[str, tuple[Series, Series]] = {}
-    try:
-        series = before_and_after(result.run, names, good) if similarity else {}
-    except SegkitError as error:
-        note(f"no similarity matrices, as they need the run's data: {error}")
-    outcomes = [good[name] for name in names]
+def run_figure(run: Run, outcomes: Sequence[Outcome], series: Mapping[str, tuple[Series, Series]]) -> "Figure":
+    """A row for each outcome. `series` may hold each recording's features and embedding."""
     panels = {"timelines": 4.2 * bool(outcomes[0].segmentations), "before": 1.2 * bool(series)}
     panels |= {"after": panels["before"], "loss": 1.4 * any(outcome.losses for outcome in outcomes)}
     widths = {name: width for name, width in panels.items() if width} or {"loss": 1.4}
@@ -43,10 +28,10 @@ def run_figure(result: Result, videos: Sequence[str] = (), most: int = 4, simila
         for outcome, row in zip(outcomes, rows, strict=True):
             axes = dict(zip(widths, row, strict=True))
             if "timelines" in axes:
-                _timelines(axes["timelines"], outcome, result.run.variants)
+                _timelines(axes["timelines"], outcome, run.variants)
             if series:
                 _similarity(axes["before"], series[outcome.name][0], "features")
-                _similarity(axes["after"], series[outcome.name][1], f"after {result.run.params['method']}")
+                _similarity(axes["after"], series[outcome.name][1], f"after {run.params['method']}")
             if "loss" in axes:
                 _losses(axes["loss"], outcome.losses)
             row[0].set_title(outcome.name, loc="left", fontweight="bold", pad=6 if "timelines" in axes else 18)

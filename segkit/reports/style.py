@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segkit.core.errors import unknown
-from segkit.formats.files import refuse_overwrite, replacing
+from segkit.formats.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,12 +39,6 @@ def canvas(width: float, height: float) -> Iterator["Figure"]:
 
     with rc_context(_STYLE):
         yield Figure((width, height), layout="constrained")
-
-
-def check_picture_path(path: Path, force: bool) -> None:
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        raise unknown("picture type", path.suffix, PICTURE_SUFFIXES)
-    refuse_overwrite([path], force)
 
 
 def save(figure: "Figure", path: Path) -> None:

@@ -122,10 +122,10 @@ def _advance(block: Floats, lows: Ints, highs: Ints, totals: Floats, moves: np.n
             chosen[j] = diagonal[j] > above[j]
         total = np.inf
         for half in range(count // 2):  # the only sequential loop; taking two cells a step halves its chain
-            i, j = np.uint64(2 * half), np.uint64(2 * half + 1)
-            here, there, enter_here, enter_there = cost[i], cost[j], entering[i], entering[j]
-            above[i] = _least(total, enter_here) + here
-            above[j] = total = _least(total + (here + there), _least(enter_here + here, enter_there) + there)
+            p, q = np.uint64(2 * half), np.uint64(2 * half + 1)
+            here, there, enter_here, enter_there = cost[p], cost[q], entering[p], entering[q]
+            above[p] = _least(total, enter_here) + here
+            above[q] = total = _least(total + (here + there), _least(enter_here + here, enter_there) + there)
         if count % 2:
             above[count - 1] = _least(total, entering[count - 1]) + cost[count - 1]
         totals[low] = np.inf

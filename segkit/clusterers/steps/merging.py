@@ -4,7 +4,7 @@ import numpy as np
 
 from segkit.clusterers.steps.metric import View
 from segkit.clusterers.steps.partition import Blocks
-from segkit.core.arrays import Floats, Ints
+from segkit.core.arrays import Floats, Ints, squared_distances
 
 
 def merge_cost(sums: Floats, sizes: Ints, other_sums: Floats, other_sizes: Ints) -> Floats:
@@ -31,8 +31,7 @@ def merge(sums: Floats, sizes: Ints, fewest: int, dearest: float = np.inf) -> tu
     sums, sizes, labels, total = sums.copy(), sizes.copy(), np.arange(len(sizes)), 0.0
     if len(labels) <= fewest:
         return labels, total
-    products = sums @ sums.T / np.outer(sizes, sizes)
-    costs = (products.diagonal()[:, None] + products.diagonal() - 2 * products) / (1 / sizes[:, None] + 1 / sizes)
+    costs = squared_distances(sums / sizes[:, None]) / (1 / sizes[:, None] + 1 / sizes)
     np.fill_diagonal(costs, np.inf)
     for _ in range(len(labels) - fewest):
         kept, gone = divmod(int(costs.argmin()), len(labels))

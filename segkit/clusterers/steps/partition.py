@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from segkit.clusterers.steps.metric import View
-from segkit.core.arrays import Floats, Ints
+from segkit.core.arrays import Floats, Ints, squared_distances
 from segkit.core.pooling import even_bounds
 
 _LONGEST = 40  # times the mean length. It bounds the work when there are hundreds of segments
@@ -36,9 +36,7 @@ class Blocks:
     def gains(self) -> Floats:
         """[end, start]: the squared error that a segment saves by having a mean of its own."""
         centred = self.sums - self.edges[:, None] / self.edges[-1] * self.sums[-1]
-        products = centred @ centred.T
-        squares = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
-        return (squares / np.maximum(self.lengths, 1)).astype(np.float32)
+        return (squared_distances(centred) / np.maximum(self.lengths, 1)).astype(np.float32)
 
     def between(self, cuts: Ints) -> tuple[Floats, Ints]:
         """The sum of rows, and the length, of each segment between those edges."""
@@ -57,14 +55,18 @@ class Partitions:
     def __init__(self, scores: Floats, allowed: np.ndarray, fewest: int, most: int) -> None:
         edges, fewest = len(scores), min(fewest, len(scores) - 1)
         reach = min(edges - 1, _LONGEST * edges // fewest)
-        starts = np.arange(edges)[:, None] + np.arange(-reach, 0)  # a row for each end, so that maxima run along rows
-        ends, inside = np.arange(edges)[:, None], np.maximum(starts, 0)
-        self._scores = np.where((starts >= 0) & allowed[ends, inside], scores[ends, inside], -np.inf).astype(np.float32)
+        ends = np.arange(edges)
+        starts = ends + np.arange(-reach, 0)[:, None]  # a row for each length, so that a step is one sum of two arrays
+        usable = (starts >= 0) & allowed[ends, starts]
+        self._scores = np.where(usable, scores[ends, starts], -np.inf).astype(np.float32)
         self._best = np.full((min(most, edges - 1) + 1, reach + edges), -np.inf, np.float32)
         self._best[0, reach] = 0
-        self._before = np.lib.stride_tricks.sliding_window_view(self._best, reach, axis=1)
+        self._before = np.lib.stride_tricks.sliding_window_view(self._best, edges, axis=1)[:, :reach]
+        options = np.empty_like(self._scores)
         for count in range(1, len(self._best)):
-            self._best[count, reach:] = (self._before[count - 1, :edges] + self._scores).max(axis=1)
+            fits = slice(max(0, reach - edges + count), None)  # the other segments take an edge each
+            np.add(self._before[count - 1, fits], self._scores[fits], out=options[fits])
+            options[fits].max(axis=0, out=self._best[count, reach:])
 
     @property
     def totals(self) -> Floats:
@@ -84,8 +86,8 @@ class Partitions:
 
     def cuts(self, count: int) -> Ints:
         """The indices of the `count + 1` edges."""
-        ends = [len(self._scores) - 1]
+        ends = [self._scores.shape[1] - 1]
         for left in range(count - 1, -1, -1):
-            options = self._before[left, ends[-1]] + self._scores[ends[-1]]
+            options = self._before[left, :, ends[-1]] + self._scores[:, ends[-1]]
             ends.append(ends[-1] - len(options) + int(options.argmax()))
         return np.array(ends[::-1])

@@ -11,7 +11,7 @@ from segkit.clusterers.steps.metric import View, whitened
 from segkit.clusterers.steps.pieces import Pieces, shared_labels
 from segkit.clusterers.steps.refining import finish
 from segkit.clusterers.steps.single import LAG, Cutter, split
-from segkit.core.arrays import Floats, Ints
+from segkit.core.arrays import Floats, Ints, squared_distances
 from segkit.core.segmentation import Segmentation
 
 _PIECES = 2
@@ -69,6 +69,4 @@ def _distance_to_others(means: Sequence[Floats]) -> float:
     """The median distance from a piece to its nearest in any other recording."""
     some = means[: max(2, _MOST_COMPARED // len(means[0]))]
     rows, owners = np.concatenate(some), np.repeat(np.arange(len(some)), list(map(len, some)))
-    products = rows @ rows.T
-    squares = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
-    return float(np.sqrt(np.median(np.where(owners[:, None] == owners, np.inf, squares).min(axis=1))))
+    return float(np.sqrt(np.median(np.where(owners[:, None] == owners, np.inf, squared_distances(rows)).min(axis=1))))
