@@ -151,7 +151,11 @@ def test_labels_that_could_be_misread():
     assert read_labels(write("a.txt", "step_1 \u2192 x\n" * 2)).classes == {"step_1 \u2192 x"}
     whole_seconds = write("a.txt", "0.000000\t2.000000\ta\n2.000000\t5.000000\tb\n")
     assert read_labels(whole_seconds, Target("a", 50, Clock(10))).bounds.tolist() == [0, 20, 50]
-    for content, message in [("frame,label\n30,a\n31,b\n", "start late"), ("1-3 a\n4 to 6 b\n7-9 c\n", "line 2")]:
+    for content, message in [
+        ("start,end,label\n", "no labels"),
+        ("frame,label\n30,a\n31,b\n", "start late"),
+        ("1-3 a\n4 to 6 b\n7-9 c\n", "line 2"),
+    ]:
         with pytest.raises(InputError, match=message):
             read_labels(write("a.txt", content))
 

@@ -1,5 +1,8 @@
 """The `segkit` command. Its modules parse, call and print; each imports what it calls only when it runs."""
 
+import io
+import sys
+
 import typer
 
 from segkit.cli import aligning, catalogue, results, runs, segmenting, training
@@ -33,4 +36,6 @@ app.add_typer(catalogue.datasets, name="datasets")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no reason to fail
     app(prog_name="segkit")

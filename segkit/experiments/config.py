@@ -13,7 +13,7 @@ from segkit.registry.building import Params
 def read_toml(path: Path) -> Params:
     """A TOML file's contents, with keys in lower case."""
     try:
-        return _lower_keys(tomllib.loads(read_text(path)), path)
+        return _lower_keys(tomllib.loads("\n".join(read_text(path).splitlines())), path)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f'{path}: not valid TOML: {error}. A line is like: loss = "hellinger"') from error
     except InputError as error:

@@ -170,7 +170,10 @@ def _segments(table: Table, rows: dict[int, list[str]], column: str, target: Tar
 def _one_a_line(table: Table, target: Target) -> list[str]:
     rows = [row for row, line in enumerate(table.lines) if not line.startswith(("# ", "###"))]
     if len(rows) == 1 and target.frames != 1:  # MS-TCN writes all frames on one line
-        return list(filter(None, table.cells(rows[0])))
+        cells = list(filter(None, table.cells(rows[0])))
+        if len(set(cells)) == len(cells) and key(cells[-1]) in _LABEL:
+            raise table.error(rows[0], "a header with no labels below it")
+        return cells
     names = [_unquoted(table.lines[row]) for row in rows]
     if not names:
         raise InputError(f"{table.path}: no labels")

@@ -1,5 +1,6 @@
 """From labelled spans, however a file counts them, to a Segmentation."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -47,7 +48,7 @@ class SeveralRecordingsError(InputError):
 def from_names(path: Path, names: Sequence[str], lengths: Sequence[int] | None = None) -> Segmentation:
     """From one name a frame, or a run. Names that differ only in letter case or spacing are one label."""
     spelling: dict[str, str] = {}
-    tidy = {name: " ".join(name.split()) for name in dict.fromkeys(names)}
+    tidy = {name: " ".join(re.sub(r"[\x00-\x1f]", " ", name).split()) for name in dict.fromkeys(names)}
     same = {name: spelling.setdefault(text.casefold(), text) for name, text in tidy.items()}
     if merged := [text for name, text in tidy.items() if same[name] != text]:
         note(f"{path.name}: '{merged[0]}' is read as '{spelling[merged[0].casefold()]}'")
