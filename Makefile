@@ -19,7 +19,7 @@ lint: .venv/full
 generated: .venv/basic
 	$(BIN)/typer segkit.cli utils docs --name segkit --title Commands --output docs/cli.md
 	rm -f docs/result.db*
-	$(BIN)/segkit train --dataset synthetic --clusterers steps,twfinch,kmeans,equal --method smooth --db docs/result.db
+	$(BIN)/segkit train --dataset synthetic --clusterers steps,twfinch,kmeans,equal --method raw --db docs/result.db
 	$(BIN)/segkit plot 1 --most 2 --db docs/result.db --force -o docs/result.png
 	rm docs/result.db*
 	rm -f experiments.db.example

@@ -199,9 +199,10 @@ def test_the_default_encoder_on_a_real_video():
     assert segkit_json("score", "eli.eaf", root / "groundTruth/eli")["mof"] > 85
 
 
-def test_the_page_plays_edits_and_saves(page):
+@pytest.mark.parametrize("codec", ["h264", "mpeg4"])
+def test_the_page_plays_edits_and_saves(page, codec):
     name, label = "<img src=x onerror=alert(1)> #1", "</script><b>pour</b>"
-    segkit("segment", film(f"{name}.mp4"), "--k", 3, "-o", "pages/edit.html", *LIGHT)
+    segkit("segment", film(f"{name}.mp4", codec=codec), "--k", 3, "-o", "pages/edit.html", *LIGHT)
     page.goto(Path("pages/edit.html").absolute().as_uri())
     page.wait_for_function("document.querySelector('video').readyState > 1")
     assert page.evaluate("[...document.images].map(image => image.naturalHeight)") == [90] * 3

@@ -9,11 +9,12 @@ import numpy as np
 from segkit.formats.segment_files import Annotation, segment_records
 from segkit.reports.pages import write_page
 from segkit.reports.style import COLOURS
-from segkit.video.rendering import thumbnails
+from segkit.video.decoding import plays_in_browsers
+from segkit.video.rendering import preview, thumbnails
 
 
 def write_editor(path: Path, annotation: Annotation) -> None:
-    """The page holds everything but the video, which it finds by its path from the page's folder."""
+    """The page finds the video by its relative path or, if browsers cannot play that, holds a small copy."""
     found, media, clock = annotation.segmentation, annotation.media, annotation.segmentation.clock
     middles = ((found.bounds[:-1] + found.bounds[1:]) // 2).tolist()
     pictures = thumbnails(media, middles) if media else [None] * len(middles)
@@ -27,5 +28,9 @@ def write_editor(path: Path, annotation: Annotation) -> None:
         "colours": COLOURS,
         "segments": [{**s, "picture": picture} for s, picture in zip(segment_records(found), pictures, strict=True)],
     }
-    video = "./" + quote(Path(os.path.relpath(media, path.parent)).as_posix()) if media and media.is_file() else None
+    video = None
+    if media and plays_in_browsers(media):
+        video = "./" + quote(Path(os.path.relpath(media, path.parent)).as_posix())
+    elif media and clock:
+        video = preview(media, found)
     write_page("editor.html", path, data=data, video=video)

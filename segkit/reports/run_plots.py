@@ -21,7 +21,10 @@ _SIMILARITY_FRAMES = 300
 def run_figure(run: Run, outcomes: Sequence[Outcome], series: Mapping[str, tuple[Series, Series]]) -> "Figure":
     """A row for each outcome. `series` may hold each recording's features and embedding."""
     panels = {"timelines": 4.2 * bool(outcomes[0].segmentations), "before": 1.2 * bool(series)}
-    panels |= {"after": panels["before"], "loss": 1.4 * any(outcome.losses for outcome in outcomes)}
+    panels |= {
+        "after": panels["before"] * (run.params["method"] != "raw"),
+        "loss": 1.4 * any(outcome.losses for outcome in outcomes),
+    }
     widths = {name: width for name, width in panels.items() if width} or {"loss": 1.4}
     with canvas(1.4 * sum(widths.values()) + 0.8, 2.3 * len(outcomes)) as figure:
         rows = figure.subplots(len(outcomes), len(widths), squeeze=False, width_ratios=list(widths.values()))
@@ -31,6 +34,7 @@ def run_figure(run: Run, outcomes: Sequence[Outcome], series: Mapping[str, tuple
                 _timelines(axes["timelines"], outcome, run.variants)
             if series:
                 _similarity(axes["before"], series[outcome.name][0], "features")
+            if "after" in axes:
                 _similarity(axes["after"], series[outcome.name][1], f"after {run.params['method']}")
             if "loss" in axes:
                 _losses(axes["loss"], outcome.losses)

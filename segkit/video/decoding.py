@@ -65,6 +65,14 @@ def is_video(path: Path) -> bool:
     return len(pictures_in(path)) > 1 if path.is_dir() else path.suffix.lower() in VIDEO_SUFFIXES + _SOUND_SUFFIXES
 
 
+def plays_in_browsers(path: Path) -> bool:
+    if path.suffix.lower() not in (".mp4", ".m4v", ".mov", ".webm") or path.is_dir():
+        return False
+    with _open(path) as container:
+        codec = _stream(path, container).codec_context
+        return codec.codec.canonical_name in ("h264", "vp8", "vp9", "av1") and codec.pix_fmt in ("yuv420p", "yuvj420p")
+
+
 def count_frames(path: Path) -> int:
     """Without decoding; so an edit list may leave a few fewer."""
     if path.is_dir():

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from segkit.video import extra
 from segkit.video.decoding import frames_of
 
 _TICKS = 90_000
-_WITHOUT_RATE = Clock(25.0)
+WITHOUT_RATE = Clock(25.0)
 
 
 def write_clips(video: Path, found: Segmentation, folder: Path, name: str, force: bool) -> list[Path]:
@@ -29,30 +30,43 @@ def write_clips(video: Path, found: Segmentation, folder: Path, name: str, force
     frames = frames_of(video)
     for segment, path in zip(found.segments, paths, strict=True):
         pictures = (frame.pixels() for frame in islice(frames, segment.end - segment.start))
-        _write(path, pictures, found.clock or _WITHOUT_RATE, segment.start)
+        _write(path, pictures, found.clock or WITHOUT_RATE, segment.start)
     return paths
 
 
 def write_side_by_side(first: Path, second: Path, mapping: Ints, clock: Clock | None, path: Path) -> None:
     """The first video at its own pace, and beside each frame the second's that `mapping` gives."""
-    shapes = [next(frames_of(video)).pixels().shape for video in (first, second)]
-    height = min(720, *(shape[0] for shape in shapes))
+    height = min(720, *(len(next(frames_of(video)).pixels()) for video in (first, second)))
     left, right = (
-        _at(video, frames, (height, round(shape[1] * height / shape[0])))
-        for video, frames, shape in zip((first, second), (range(len(mapping)), mapping.tolist()), shapes, strict=True)
+        _at(first, range(len(mapping)), _size(first, height)),
+        _at(second, mapping.tolist(), _size(second, height)),
     )
-    _write(path, map(np.hstack, zip(left, right, strict=True)), clock or _WITHOUT_RATE)
+    _write(path, map(np.hstack, zip(left, right, strict=True)), clock or WITHOUT_RATE)
 
 
-def thumbnails(video: Path, frames: Sequence[int], height: int = 90) -> list[str]:
+def preview(video: Path, found: Segmentation) -> str:
+    """A small H.264 copy as a data URI, for a video that browsers cannot play."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "preview.mp4")
+        _write(path, _at(video, range(found.frames), _size(video, 270)), found.clock or WITHOUT_RATE)
+        return "data:video/mp4;base64," + base64.b64encode(path.read_bytes()).decode()
+
+
+def thumbnails(video: Path, frames: Sequence[int]) -> list[str]:
     """Those frames, in rising order, as JPEG data URIs."""
     from PIL import Image
 
-    shape, uris = next(frames_of(video)).pixels().shape, []
-    for pixels in _at(video, frames, (height, max(1, round(shape[1] * height / shape[0])))):
+    uris = []
+    for pixels in _at(video, frames, _size(video, 90)):
         Image.fromarray(pixels).save(output := io.BytesIO(), "JPEG")
         uris.append("data:image/jpeg;base64," + base64.b64encode(output.getvalue()).decode())
     return uris
+
+
+def _size(video: Path, height: int) -> tuple[int, int]:
+    """That height, and the width that keeps the video's shape."""
+    shape = next(frames_of(video)).pixels().shape
+    return height, max(2, round(shape[1] * height / shape[0]))
 
 
 def _at(video: Path, wanted: Iterable[int], size: tuple[int, int]) -> Iterator[np.ndarray]:

@@ -62,7 +62,7 @@ function draw() {
     card.style.borderTopColor = colour;
     card.querySelector(".start").value = s.start;
     const span = data.fps ? `${stamp(secondsAt(s.start))} to ${stamp(secondsAt(s.end))}` : `to frame ${s.end}`;
-    card.querySelector(".about").textContent = span + ("confidence" in s ? `, ${Math.round(100 * s.confidence)}% sure` : "");
+    card.querySelector(".about").textContent = span + ("confidence" in s ? `, confidence ${s.confidence.toFixed(2)}` : "");
   });
 }
 
