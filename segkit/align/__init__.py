@@ -5,21 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from segkit.align.models import fit, load
-    from segkit.align.pairs import pair, transfer
     from segkit.align.warping.averaging import barycenter
     from segkit.align.warping.hard import Alignment, dtw
     from segkit.align.warping.soft import global_alignment_kernel, soft_alignment, soft_dtw, soft_dtw_of_cost
 
 _HOMES = {
     "models": ("fit", "load"),
-    "pairs": ("pair", "transfer"),
     "warping.averaging": ("barycenter",),
     "warping.hard": ("Alignment", "dtw"),
     "warping.soft": ("global_alignment_kernel", "soft_alignment", "soft_dtw", "soft_dtw_of_cost"),
 }
 __all__ = [
-    "Alignment", "barycenter", "dtw", "fit", "global_alignment_kernel", "load", "pair", "soft_alignment", "soft_dtw",
-    "soft_dtw_of_cost", "transfer",
+    "Alignment", "barycenter", "dtw", "fit", "global_alignment_kernel", "load", "soft_alignment", "soft_dtw",
+    "soft_dtw_of_cost",
 ]  # fmt: skip
 
 
