@@ -15,7 +15,7 @@ with scratch() as folder:
         return measure([*SEGKIT, "train", "--dataset", "folder", "--root", root, "--db", folder / "runs.db"])
 
     rows = []
-    for frames, videos in ((2100, 120), (10_000, 30)):
+    for frames, videos in ((2100, 300), (10_000, 30)):
         peer = SpectralClustering(8, assign_labels="discretize", random_state=0)
         peer_seconds = best_time(partial(peer.fit, unit_rows(made_up(frames)[0]).astype(float)), 3)
         seconds = train(write_set(folder / str(frames), videos, frames))[0] / videos
