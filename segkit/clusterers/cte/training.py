@@ -31,9 +31,8 @@ def train_and_label(options: "CTE", many: Sequence[Series], k: int, seed: int) -
     densities = np.column_stack([_log_density(embedding, points[clusters == cluster]) for cluster in by_time])
 
     labels = np.full(len(rows), NO_LABEL)
-    active = np.ones(len(rows), bool)
-    if options.background:
-        active = (densities > np.quantile(densities, options.background, axis=0)).any(axis=1)
+    floors = np.quantile(densities, options.background, axis=0) if options.background else -np.inf
+    active = (densities - floors).max(axis=1) > 0
     edges = np.cumsum([0, *map(len, many)])
     for start, stop in pairwise(edges):
         frames = start + np.flatnonzero(active[start:stop])
