@@ -123,7 +123,7 @@ def clock_of(times: Floats) -> Clock | None:
 def _open(path: Path) -> Any:
     av = extra("av")
     with reading(path, "a video; it may be truncated, or still being written"):
-        return av.open(str(path.absolute()), options=_LOCAL_ONLY, metadata_errors="ignore")
+        return av.open(str(path.absolute()), options=_LOCAL_ONLY)
 
 
 def _stream(path: Path, container: Any) -> Any:
