@@ -8,12 +8,13 @@ import pytest
 from helpers import QUICK, film, pictures, real, segkit, segkit_json, tiny_resnet, write
 from PIL import Image
 
-from segkit import align, segment
+from segkit import Series, align, segment
+from segkit.align.lav import LAV
 from segkit.core.errors import InputError
 from segkit.formats.labels import read_labels
 from segkit.reading import Reader
 from segkit.video.decoding import frames_of
-from segkit.video.light import Light
+from segkit.video.light import Light, Pixels
 
 av = pytest.importorskip("av")
 LIGHT = ("--encoder", "light")
@@ -191,6 +192,18 @@ def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
     )
     with pytest.raises(InputError, match="dimensions"):
         model.embed(np.eye(3))
+
+
+def test_the_papers_encoder_takes_real_steps():
+    clips = [
+        Reader(encoder=Pixels(64), budget=200).read(real("golf") / f"videos/swing{i}.mp4").series for i in (56, 75)
+    ]
+    clips = [Series(clip.features[::8], clip.frames[::8]) for clip in clips]
+    model = LAV(updates=4, pairs=1, frames=6, context=2, gap=2, lr=1e-4, backbone="microsoft/resnet-50").fit(
+        clips, 1, 0
+    )
+    assert len(set(model.losses)) == 4
+    np.testing.assert_allclose(np.linalg.norm(model.embed(clips[0]), axis=1), 1, atol=1e-5)
 
 
 def test_the_default_encoder_on_a_real_video():

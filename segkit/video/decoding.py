@@ -88,7 +88,7 @@ def frames_of(path: Path) -> Iterator[Frame]:
         return
     with _open(path) as container, reading(path, "a video; it is damaged or truncated"):
         stream, times = _stream(path, container), list[float]()
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         step, reached, packets = 1 / float(stream.guessed_rate or 25), 0.0, 0
         for packet in container.demux():
             if packet.pts is not None:
