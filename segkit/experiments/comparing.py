@@ -78,7 +78,7 @@ def compare(
     if all(row.baseline for row in rows):
         raise SegkitError("none of those runs has scores to compare. Runs on data without labels have none")
     rows.sort(key=lambda row: (row.panel, [_order(row.params.get(key)) for key in by]))
-    comparison = Comparison([key for key in by if key != "clusterer"], metric, rows)
+    comparison = Comparison([key for key in by if key not in ("clusterer", "clusterers")], metric, rows)
     panels: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
         panels[row.panel].append(row)
