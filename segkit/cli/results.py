@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from segkit.cli.options import Db, Force, FormatOption, Fps, Protocol, text
-from segkit.cli.output import Format, show, tell
+from segkit.cli.output import Format, show, tell_written
 from segkit.formats.files import check_output
 
 By = Annotated[str, text("KEY[,KEY]", "The parameters to tabulate.")]
@@ -41,7 +41,7 @@ def compare(
         show(form, None, comparison_csv(found) if form == Format.csv else comparison_grid(found))
     if plot:
         style.save(comparison_plot.comparison_figure(found), plot)
-        tell(f"wrote {plot}")
+        tell_written([plot])
 
 
 def score(
@@ -83,7 +83,7 @@ def plot(
         found = result(store, run)
     outcomes = drawable(found, videos.split(","), most)
     style.save(run_plots.run_figure(found.run, outcomes, before_and_after(found, outcomes)), output)
-    tell(f"wrote {output}")
+    tell_written([output])
 
 
 def report(
@@ -100,7 +100,7 @@ def report(
     check_output(output, (".html", ".htm"), force)
     with Store(db) as store:
         write_report(store, runs or [], _keys(by), output)
-    tell(f"wrote {output}")
+    tell_written([output])
 
 
 def _keys(by: str) -> list[str]:

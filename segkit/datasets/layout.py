@@ -30,7 +30,7 @@ class Layout:
 
     base: Path
 
-    @property
+    @cached_property
     def is_mstcn(self) -> bool:
         """MS-TCN's archive, which stores dims x frames, has its mapping at the top."""
         return child(self.base, "mappingtxt") is not None or child(self.base, "splits") is not None
@@ -150,12 +150,13 @@ def _without_extensions(path: Path) -> Path:
 def find_layout(root: Path, aliases: tuple[str, ...]) -> Layout | None:
     """The layout at `root` or a little below. Among several datasets, the one in a folder named like an alias."""
     for level in _levels(root, _DEPTH):
-        bases = [folder for folder in level if Layout(folder).inputs]
-        named = [base for base in bases if any(plain(part) in aliases for part in base.relative_to(root).parts)]
-        if len(named or bases) > 1:
-            raise InputError(f"{root} holds several datasets ({', '.join(b.name for b in bases)}). Give one as --root")
-        if bases:
-            return Layout((named or bases)[0])
+        found = [layout for layout in map(Layout, level) if layout.inputs]
+        named = [one for one in found if any(plain(part) in aliases for part in one.base.relative_to(root).parts)]
+        if len(named or found) > 1:
+            names = ", ".join(layout.base.name for layout in found)
+            raise InputError(f"{root} holds several datasets ({names}). Give one as --root")
+        if found:
+            return (named or found)[0]
     return None
 
 

@@ -40,7 +40,7 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
         note(f"no splits: the method saw every recording, without labels, and {len(val)} of them are scored")
     phases = dict(zip(labelled, _phases([recordings[i] for i in labelled]), strict=True))
     rng = np.random.default_rng(0)
-    replays = {i: np.rint(retimed(len(phases[i]), rng)).astype(int) for i in val}
+    replays = {i: retimed(len(phases[i]), rng) for i in val}
 
     def score(variant: str, embed: Callable[[Series], Floats]) -> dict[str, list[Share]]:
         clips = {i: Clip(embed(recordings[i].series), phases[i]) for i in labelled}

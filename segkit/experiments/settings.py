@@ -43,9 +43,9 @@ class Setting:
         return together or scope_of(self.method.instance) == "activity" or self.params["task"] == "align"
 
 
-def resolve(cases: Sequence[Mapping[str, Any]], registry: Registry | None = None) -> list[Setting]:
+def resolve(cases: Sequence[Mapping[str, Any]]) -> list[Setting]:
     """One setting a case. Every name and value is checked before any file is looked at."""
-    registry = registry or installed()
+    registry = installed()
     drafts = [_Draft(given, registry) for given in cases]
     for key in dict.fromkeys(key for draft in drafts for key in draft.unused):
         if not any(key in defaults for defaults in _DEFAULTS.values()):

@@ -1,5 +1,7 @@
-"""Numbers and times as people write them in a cell."""
+"""Numbers, times and text in the cells of a table."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -66,3 +68,11 @@ def ticks_per_second(name: str) -> float | None:
 def inert(text: str) -> str:
     """Text that a spreadsheet will not run as a formula. The label readers take the added quote off again."""
     return "'" + text if text.lstrip()[:1] in tuple("=+-@") and not is_number(text, ".") else text
+
+
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """The rows as a table in which text stays text."""
+    output = io.StringIO()
+    cells = ([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(output, delimiter=delimiter, lineterminator="\n").writerows(cells)
+    return output.getvalue()

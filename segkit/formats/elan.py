@@ -1,13 +1,11 @@
 """ELAN's .eaf files."""
 
 import mimetypes
-import os
 from pathlib import Path
-from urllib.parse import quote
 
 from segkit.core.errors import InputError
 from segkit.core.segmentation import Segmentation
-from segkit.formats.files import reading
+from segkit.formats.files import reading, relative_url
 from segkit.formats.segment_files import Annotation
 from segkit.formats.spans import Target
 from segkit.formats.timed import MARKS, from_timed, in_milliseconds
@@ -23,7 +21,7 @@ def write_elan(path: Path, annotation: Annotation) -> None:
     document.rename_tier("default", TIER)
     document.add_property(MARKS, marks)
     if (media := annotation.media) and media.is_file():
-        relative = "./" + quote(Path(os.path.relpath(media, path.parent)).as_posix())
+        relative = relative_url(media, path)
         document.add_linked_file(media.absolute().as_uri(), relative, mimetypes.guess_type(media)[0] or "video/*")
     for span in spans:
         document.add_annotation(TIER, *span)

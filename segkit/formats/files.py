@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from segkit.core.errors import InputError, SegkitError, unknown
 
@@ -91,6 +92,11 @@ def visible(name: str) -> bool:
 def natural(name: object) -> list[str | int]:
     """A sort key that puts clip2 before clip10."""
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(name)))]
+
+
+def relative_url(target: Path, document: Path) -> str:
+    """The link by which `document` finds `target`, so that the two can be moved together."""
+    return "./" + quote(Path(os.path.relpath(target, document.parent)).as_posix())
 
 
 def digest(path: Path) -> str:

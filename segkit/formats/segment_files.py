@@ -1,6 +1,5 @@
 """Segments as JSON, segkit's own or Label Studio's, as a table, and as one label a frame."""
 
-import csv
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +10,7 @@ import numpy as np
 
 from segkit.core.clock import Clock
 from segkit.core.segmentation import Segmentation
-from segkit.formats.cells import inert
+from segkit.formats.cells import csv_text, inert
 from segkit.formats.files import read_text, reading
 from segkit.formats.label_studio import read_tasks
 from segkit.formats.spans import Target, from_frames
@@ -54,9 +53,7 @@ def write_json(path: Path, annotations: Sequence[Annotation]) -> None:
 
 def write_table(path: Path, annotations: Sequence[Annotation], delimiter: str = ",") -> None:
     columns, rows = segment_rows(annotations)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        writer.writerows([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in [columns, *rows])
+    path.write_text(csv_text([columns, *rows], delimiter), encoding="utf-8", newline="")
 
 
 def write_frame_text(path: Path, annotation: Annotation) -> None:

@@ -43,9 +43,10 @@ class Builder:
         arguments: Params = {}
         options: Params = {}
         for field in option_fields(cls):
-            key, spellings = option_key(listing.name, field), (f"{listing.name}.{field.name}",)
-            found = [source[s] for source in (self._given, self.defaults) for s in (key, *spellings) if s in source]
-            self.used.update((key, *spellings))
+            key = option_key(listing.name, field)
+            spellings = (key, f"{listing.name}.{field.name}")
+            found = [source[s] for source in (self._given, self.defaults) for s in spellings if s in source]
+            self.used.update(spellings)
             if "kind" in field.metadata:
                 arguments[field.name] = self._parts(key, field, found[0] if found else field.metadata["names"], options)
             elif found:

@@ -1,11 +1,10 @@
 """A page on which to watch a recording's segments, correct them and save them."""
 
-import os
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 
+from segkit.formats.files import relative_url
 from segkit.formats.segment_files import Annotation, segment_records
 from segkit.reports.pages import write_page
 from segkit.reports.style import COLOURS
@@ -30,7 +29,7 @@ def write_editor(path: Path, annotation: Annotation) -> None:
     }
     video = None
     if media and plays_in_browsers(media):
-        video = "./" + quote(Path(os.path.relpath(media, path.parent)).as_posix())
+        video = relative_url(media, path)
     elif media and clock:
         video = preview(media, found)
     write_page("editor.html", path, data=data, video=video)

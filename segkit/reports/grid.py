@@ -1,12 +1,10 @@
 """A table of results, and its forms: terminal, CSV, Markdown and LaTeX."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from segkit.formats.cells import inert
+from segkit.formats.cells import csv_text
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -54,10 +52,7 @@ class Grid:
         return console.Group(*title, shown, *(text.Text(plain(line), "dim") for line in self.footnotes))
 
     def csv(self) -> str:
-        output = io.StringIO()
-        cells = ([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in [self.columns, *self.rows])
-        csv.writer(output, lineterminator="\n").writerows(cells)
-        return output.getvalue()
+        return csv_text([self.columns, *self.rows])
 
     def markdown(self) -> str:
         def escaped(cell: Any) -> str:

@@ -62,5 +62,5 @@ packed = _of_run(
     "packed",
     ["protocol", "metric", "variant"],
     Column("values", LargeBinary, nullable=False),  # little-endian float32, one a recording
-    Column("weights", LargeBinary),  # NULL if all are equal
+    Column("weights", LargeBinary),  # NULL if all are 1
 )

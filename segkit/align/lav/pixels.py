@@ -24,8 +24,8 @@ class _Network(nn.Module):
         super().__init__()
         stages = resnet.encoder.stages
         self.backbone = nn.Sequential(resnet.embedder, stages[0], stages[1], stages[2].layers[:3])
-        widths = [resnet.config.hidden_sizes[2], 512, 512]
-        convolutions = ((nn.Conv3d(a, 512, 3, padding=1), nn.BatchNorm3d(512), nn.ReLU()) for a in widths[:2])
+        widths = [resnet.config.hidden_sizes[2], 512]
+        convolutions = ((nn.Conv3d(a, 512, 3, padding=1), nn.BatchNorm3d(512), nn.ReLU()) for a in widths)
         dense = ((nn.Dropout(0.1), nn.Linear(512, 512), nn.ReLU()) for _ in range(2))
         self.time = nn.Sequential(*(layer for layers in convolutions for layer in layers))
         self.head = nn.Sequential(*(layer for layers in dense for layer in layers), nn.Linear(512, WIDTH))

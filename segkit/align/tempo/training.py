@@ -40,7 +40,7 @@ class _Student:
         seen, wanted, total = [], [], 0.0
         for i in self._rng.integers(len(lessons), size=min(2 * updates, 600)):
             rows, along = lessons[i]
-            shown = np.rint(retimed(len(rows), self._rng, shortest=0.5)).astype(int)
+            shown = retimed(len(rows), self._rng, shortest=0.5)
             frames = self._rng.integers(len(shown), size=_FROM_EACH)
             seen.append(inputs(rows[shown], frames, self._offsets))
             wanted.append(along[shown[frames]])

@@ -1,4 +1,4 @@
-"""segkit's own segmenter. docs/methods.md describes it; it draws no random numbers."""
+"""segkit's own segmenter. docs/methods.md describes it; its result does not depend on a seed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
