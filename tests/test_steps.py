@@ -57,6 +57,17 @@ def test_boundaries_are_exact_in_a_long_recording_with_many_segments():
     assert np.array_equal(segkit.segment(features).labels, labels)
 
 
+@pytest.mark.parametrize("drift", [0, 1])
+def test_hard_cuts_in_a_few_of_many_channels_are_exact(drift):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        labels = np.repeat(range(3), rng.integers(15, 40, 3))
+        features = rng.standard_normal((len(labels), 300))
+        features[:, :9] += 30 * np.tile(np.eye(3), 3)[labels]
+        features[:, -1] += drift * np.arange(len(labels))
+        assert np.array_equal(segkit.segment(features, 3).labels, labels), seed
+
+
 @pytest.mark.parametrize(
     "features",
     [np.ones((1, 5)), np.ones((2, 1)), np.full((300, 4), 0.1), np.zeros((300, 4), np.float32)]

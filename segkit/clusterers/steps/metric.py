@@ -31,9 +31,13 @@ class View:
     def __len__(self) -> int:
         return len(self.features)
 
-    def rows(self, which: slice | Ints) -> Floats:
+    def channels(self, which: slice | Ints) -> Floats:
+        """Those frames' channels, standardised but not yet mixed."""
         rows: Floats = ((self.features[which] - self.centre) * self.scale).astype(np.float32, copy=False)
-        rows = np.arcsinh(rows, out=rows)  # tames bursts and outliers
+        return np.arcsinh(rows, out=rows)  # tames bursts and outliers
+
+    def rows(self, which: slice | Ints) -> Floats:
+        rows = self.channels(which)
         if self.basis is not None:
             rows = rows @ self.basis
         if self.origin is None or self.whitening is None:
