@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +29,9 @@ DEFAULT_ENCODER = "dinov2-small"
 class Reader(FileOptions):
     """How inputs are read. `fps` overrides any rate that a file gives. Videos are sampled to `budget` frames."""
 
+    usual_fps: ClassVar[float | None] = None
+    """A dataset's rate, for those of its files that give none."""
+
     fps: Positive | None = None
     encoder: Encoder = part("encoder", DEFAULT_ENCODER, DINOv2)
     budget: Count = 3000
@@ -37,19 +40,25 @@ class Reader(FileOptions):
         super().__post_init__()
         if self.budget < 1:
             raise UsageError(f"the budget must be at least 1 frame, not {self.budget}")
+        self._clock(None)  # a wrong rate is refused before any file is read
         if isinstance(self.encoder, str | os.PathLike):
             object.__setattr__(self, "encoder", build_encoder({"encoder": self.encoder}))
 
     def read(self, source: Source) -> Recording:
-        clock = None if self.fps is None else Clock(self.fps)
         if not isinstance(source, str | os.PathLike):
-            return Recording("features", Series.of(np.transpose(source) if self.transpose else source), clock=clock)
+            series = Series.of(np.transpose(source) if self.transpose else source)
+            return Recording("features", series, clock=self._clock(None))
         path = Path(source)
         if is_video(path):
             recording = video_recording(path, self.encoder, self.budget)
-            return replace(recording, clock=clock or recording.clock)
+            return replace(recording, clock=self._clock(recording.clock))
         features, own = read_features(existing(path), self)
-        return Recording(path.stem, Series.of(features), clock=clock or own)
+        return Recording(path.stem, Series.of(features), clock=self._clock(own))
+
+    def _clock(self, own: Clock | None) -> Clock | None:
+        if self.fps is not None:
+            return Clock(self.fps)
+        return own or (Clock(self.usual_fps) if self.usual_fps else None)
 
 
 def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:

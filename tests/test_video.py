@@ -11,6 +11,7 @@ from PIL import Image
 from segkit import Series, align, segment
 from segkit.align.lav import LAV
 from segkit.core.errors import InputError
+from segkit.datasets.breakfast import Breakfast
 from segkit.formats.labels import read_labels
 from segkit.reading import Reader
 from segkit.video.decoding import frames_of
@@ -136,6 +137,12 @@ def test_official_downloads():
         )
         assert (found["scores"]["steps"]["mof"], found["params"]["encoder"]) == (100, "light")
         assert [one["name"] for one in segkit_json("runs", "show", found["run"])["recordings"]] == names
+
+
+def test_a_datasets_usual_rate_is_only_for_files_without_one():
+    video, features = film("a.mp4", rate=30), write("a.npy", np.eye(3))
+    assert [Breakfast(encoder=Light()).read(path).clock.fps for path in (video, features)] == [30, 15]
+    assert Breakfast(encoder=Light(), fps=10).read(video).clock.fps == 10
 
 
 def test_penn_pouring_and_ikea_layouts():

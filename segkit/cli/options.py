@@ -20,7 +20,6 @@ def text(metavar: str, about: str, *names: str) -> Any:
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
 Db = Annotated[Path | None, text("FILE", "The store. Default: $SEGKIT_DB, else ./experiments.db.")]
 Force = Annotated[bool, Option("--force", help="Overwrite files that exist.")]
-Fps = Annotated[float | None, text("F", "Frames a second, for files that do not say.")]
 Sets = Annotated[
     list[str] | None, text("KEY=VALUE", "Any parameter; `segkit plugins` lists them. Repeatable.", "--set")
 ]
@@ -71,7 +70,7 @@ class SegmentationOptions:
 
 @dataclass
 class ReadOptions:
-    fps: Fps = None
+    fps: Annotated[float | None, text("F", "Frames a second. It overrides a file's own times.")] = None
     encoder: Encoder = None
     budget: Annotated[int | None, text("N", "The most frames of a video to encode. Default: 3000.")] = None
     sets: Annotated[list[str] | None, text("KEY=VALUE", "An option of the encoder. Repeatable.", "--set")] = None

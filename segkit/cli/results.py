@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from segkit.cli.options import Db, Force, FormatOption, Fps, Protocol, text
+from segkit.cli.options import Db, Force, FormatOption, Protocol, text
 from segkit.cli.output import Format, show, tell_written
 from segkit.formats.files import check_output
 
@@ -48,7 +48,7 @@ def score(
     prediction: Annotated[Path, Argument(help="A label file, or a folder of them.")],
     truth: Annotated[Path, Argument(help="The same, with the same names.")],
     protocol: Protocol = None,
-    fps: Fps = None,
+    fps: Annotated[float | None, text("F", "Frames a second, for files that count time and do not say.")] = None,
     background: Annotated[str | None, text("LABEL", "The true label that cte and asot set apart, such as -1.")] = None,
     activity: Annotated[str | None, text("REGEX", "Finds the activity in a name. Default: the subfolder.")] = None,
     form: FormatOption = Format.table,

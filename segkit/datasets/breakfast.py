@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording, Series
 from segkit.datasets.folder import Folder
 from segkit.formats.files import files_under
@@ -25,7 +24,7 @@ class Breakfast(Folder):
         "asot.epochs": 15, "asot.order": 0.2, "asot.balance": 0.1, "asot.smoothing": 0.4, "asot.final_smoothing": 0.7,
     }  # fmt: skip
 
-    fps: Positive | None = 15.0
+    usual_fps: ClassVar[float | None] = 15.0
     time_column: str | None = "none"
 
     def _official(self, root: Path) -> list[Entry]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from segkit.core.options import Positive
 from segkit.datasets.folder import Folder
 
 
@@ -18,7 +17,7 @@ class GTEA(Folder):
     )
     defaults: ClassVar[dict[str, Any]] = {"temporal.actions": 7}
 
-    fps: Positive | None = 15.0
+    usual_fps: ClassVar[float | None] = 15.0
 
     def _activity(self, place: str) -> str:
         words = Path(place).name.split("_")  # S1_Coffee_C1

@@ -3,11 +3,10 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from segkit.core.errors import InputError
 from segkit.core.notes import note
-from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording
 from segkit.datasets.layout import folder_near
 from segkit.datasets.pairing import with_truth
@@ -22,7 +21,7 @@ _PLACES = ("features/{}.npy", "videos/{}.mp4", "{}/dev3/images/scan_video.avi", 
 class IKEA(Reader):
     """Assembling four kinds of furniture, seen from above."""
 
-    fps: Positive | None = 25.0
+    usual_fps: ClassVar[float | None] = 25.0
 
     def entries(self, root: Path) -> list[Entry]:
         labels = next((path for depth in range(3) for path in root.glob("*/" * depth + "gt_segments.json")), None)

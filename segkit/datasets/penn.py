@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from segkit.core.arrays import Floats
-from segkit.core.clock import Clock
 from segkit.core.errors import InputError
-from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording, Series
 from segkit.datasets.layout import child, folder_near
 from segkit.datasets.pairing import with_truth
@@ -24,7 +22,7 @@ class Penn(Reader):
     """Short sports clips with phase labels, from their frames or else their 2-D joints."""
 
     source: Literal["auto", "frames", "joints"] = "auto"
-    fps: Positive | None = 20.0
+    usual_fps: ClassVar[float | None] = 20.0
 
     def entries(self, root: Path) -> list[Entry]:
         phases, joints, frames = (folder_near(root, name) for name in ("pennactionlabels", "labels", "frames"))
@@ -49,7 +47,7 @@ class Penn(Reader):
             recording = replace(self.read(entry.files["video"]), name=entry.name)
         else:
             series = Series.of(_poses(entry.files["joints"]), entry.files["joints"])
-            recording = Recording(entry.name, series, clock=Clock(self.fps) if self.fps else None)
+            recording = Recording(entry.name, series, clock=self._clock(None))
         return with_truth(recording, read_labels(entry.files["labels"]))
 
 

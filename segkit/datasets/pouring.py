@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from segkit.core.errors import InputError
-from segkit.core.options import Positive
 from segkit.core.recording import Entry, Recording
 from segkit.datasets.layout import folder_near
 from segkit.datasets.pairing import with_truth
@@ -20,7 +19,7 @@ class Pouring(Reader):
     """Folders of frames in train/ and val/, with labels in npyrecords/. Without frames, the records' poses are used."""
 
     defaults: ClassVar[dict[str, Any]] = {"stride": 5}
-    fps: Positive | None = 30.0
+    usual_fps: ClassVar[float | None] = 30.0
 
     def entries(self, root: Path) -> list[Entry]:
         records, entries = folder_near(root, "npyrecords"), []

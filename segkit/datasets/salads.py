@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from segkit.core.errors import InputError
-from segkit.core.options import Positive, headline
+from segkit.core.options import headline
 from segkit.core.recording import Entry
 from segkit.core.segmentation import BACKGROUND, Segmentation
 from segkit.datasets.folder import Folder
@@ -42,7 +42,7 @@ class Salads(Folder):
     )
 
     granularity: Literal["mid", "eval", "high"] = headline("mid")
-    fps: Positive | None = 30.0
+    usual_fps: ClassVar[float | None] = 30.0
 
     @property
     def defaults(self) -> dict[str, Any]:
