@@ -7,7 +7,7 @@ import numpy as np
 from common import recordings, scratch_bench, table
 
 from segkit import Series, align
-from segkit.align.pairs import transfer
+from segkit.align.pairs import embedded, transfer
 from segkit.datasets.survey import locate
 
 METRICS = ["phase_accuracy", "phase_accuracy_50", "phase_accuracy_10", "retimed_accuracy", "progress", "tau", "ap5"]
@@ -26,7 +26,9 @@ table("Penn Action, mean over actions", ["", *METRICS], [[n, *(s[m] for m in MET
 def carried(clips, model=None):
     """The share of frames that are right, with each of the first three clips as the reference."""
     pairs = [(reference, target) for reference in clips[:3] for target in clips if target is not reference]
-    found = [(transfer(reference, target, model), target.truth) for reference, target in pairs]
+    found = [
+        (transfer(embedded(reference, model), embedded(target, model)), target.truth) for reference, target in pairs
+    ]
     return 100 * np.mean([np.mean(np.take(a.names, a.labels) == np.take(b.names, b.labels)) for a, b in found])
 
 

@@ -8,7 +8,7 @@ from segkit.align.models import Model
 from segkit.align.warping.hard import Alignment, dtw
 from segkit.core.arrays import Ints
 from segkit.core.errors import InputError
-from segkit.core.recording import Recording, same_dims
+from segkit.core.recording import Recording, Series, same_dims
 from segkit.core.segmentation import Segmentation
 
 
@@ -34,12 +34,16 @@ class Pairing:
         return np.rint(np.interp(np.arange(self.first.frames), rows, matched)).astype(np.int64)
 
 
-def pair(
-    first: Recording, second: Recording, model: Model | None = None, band: int | None = None, subsequence: bool = False
-) -> Pairing:
-    """DTW between two recordings' features or embeddings. With `subsequence`, the shorter is found in the longer."""
+def embedded(recording: Recording, model: Model | None) -> Recording:
+    """The recording with the model's embedding for its features; without a model, as it is."""
+    series = recording.series
+    return replace(recording, series=Series(model.embed(series), series.frames)) if model else recording
+
+
+def pair(first: Recording, second: Recording, band: int | None = None, subsequence: bool = False) -> Pairing:
+    """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer."""
     same_dims([first.series, second.series])
-    x, y = (model.embed(one.series) if model else one.series.features for one in (first, second))
+    x, y = first.series.features, second.series.features
     if subsequence and len(x) > len(y):
         found = dtw(y, x, band, subsequence)
         return Pairing(first, second, replace(found, path=found.path[:, ::-1]))
@@ -47,14 +51,10 @@ def pair(
 
 
 def transfer(
-    reference: Recording,
-    target: Recording,
-    model: Model | None = None,
-    band: int | None = None,
-    subsequence: bool = False,
+    reference: Recording, target: Recording, band: int | None = None, subsequence: bool = False
 ) -> Segmentation:
     """The target's segments: each frame takes the label of the reference's frame that it is matched with."""
     if reference.truth is None:
         raise InputError(f"{reference.name}: the reference has no labels to carry")
-    labels = reference.truth.labels[pair(target, reference, model, band, subsequence).mapping]
+    labels = reference.truth.labels[pair(target, reference, band, subsequence).mapping]
     return replace(Segmentation.from_labels(labels, reference.truth.names), clock=target.clock)

@@ -101,10 +101,11 @@ def pair(
             raise UsageError(f"{path}: showing two recordings side by side needs both to be videos")
     model = match.loaded()
     reader = reader_of(reading, model)
-    found = pairs.pair(reader.read(first), reader.read(second), model, match.band, match.subsequence)
+    a, b = (pairs.embedded(reader.read(path), model) for path in (first, second))
+    found = pairs.pair(a, b, match.band, match.subsequence)
     show(form, pairing_json(found), pairing_grid(found, most=20 if form == Format.table else None))
     for path in outputs:
-        write_pairing(path, found, model, (first, second))
+        write_pairing(path, found, (first, second))
         tell_written([path])
 
 
@@ -127,11 +128,10 @@ def transfer(
 
     files, model = find_inputs(targets), match.loaded()
     where, reader = destination(export, files, [reference, labels]), reader_of(reading, model)
-    known = reader.read(reference)
+    known = pairs.embedded(reader.read(reference), model)
     known = with_truth(known, read_labels(labels, Target(known.name, known.frames, known.clock)))
-    carried = (
-        pairs.transfer(known, reader.read(path), model, match.band, match.subsequence) for path in files.values()
-    )
+    others = (pairs.embedded(reader.read(path), model) for path in files.values())
+    carried = (pairs.transfer(known, other, match.band, match.subsequence) for other in others)
     deliver(list(map(annotation, files, files.values(), carried)), export, where)
 
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from segkit.align.models import Model
 from segkit.align.pairs import Pairing
 from segkit.reports.style import COLOURS, canvas
 
@@ -14,11 +13,11 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 500
 
 
-def pair_figure(pairing: Pairing, model: Model | None) -> "Figure":
+def pair_figure(pairing: Pairing) -> "Figure":
     from scipy.spatial.distance import cdist
 
     first, second = pairing.first, pairing.second
-    x, y = (model.embed(one.series) if model else one.series.features for one in (first, second))
+    x, y = first.series.features, second.series.features
     distances = cdist(*(rows[:: -(-len(rows) // _MOST_SHOWN)] for rows in (y, x)))
     with canvas(5.2, 4.2) as figure:
         axes = figure.subplots()

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from segkit.align.models import Model
 from segkit.align.pairs import Pairing
 from segkit.formats.files import replacing
 from segkit.reports.grid import Grid
@@ -39,10 +38,10 @@ def pairing_grid(pairing: Pairing, most: int | None = None) -> Grid:
     return Grid(list(columns), list(map(list, zip(*columns.values(), strict=True))), title, footnotes)
 
 
-def write_pairing(path: Path, pairing: Pairing, model: Model | None, sources: tuple[Path, Path]) -> None:
+def write_pairing(path: Path, pairing: Pairing, sources: tuple[Path, Path]) -> None:
     suffix = path.suffix.lower()
     if suffix in PICTURE_SUFFIXES:
-        save(pair_figure(pairing, model), path)
+        save(pair_figure(pairing), path)
     elif suffix == ".mp4":
         write_side_by_side(*sources, pairing.mapping, pairing.first.clock, path)
     else:
