@@ -79,7 +79,7 @@ def film(path, lengths=(20, 30, 25), rate=25, milliseconds=None, rotation=0, cod
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options or {}) as container:
         # A fixed quantiser, as x264's own rate control gives other pixels from one run to the next.
-        stream = container.add_stream(codec, rate, {"qp": "26"}, width=80, height=48)
+        stream = container.add_stream(codec, rate, {"qp": "26"} if codec == "h264" else {}, width=80, height=48)
         if rotation:
             stream.set_display_rotation(rotation)
         if milliseconds is not None:

@@ -134,6 +134,8 @@ LABEL_FILES = {
     "Breakfast": "1-2 pour café \n3-5 stir \n",
     "Audacity": "0.000000\t0.200000\tpour café\n0.200000\t0.500000\tstir\n",
     "seconds": "Start (s);End (s);Label\n0;0,2;pour café\n0,2;0,5;stir\n",
+    "a row of units": "Label,Start,End\n,[ms],[ms]\npour café,0,200\nstir,200,500\n",
+    "line breaks in cells": 'start,end,label,note\r\n0,2,"pour\ncafé",\r\n2,5,stir,"slow,\nthen ""fast"""\r\n',
     "BORIS": "Observation id\tBehavior\tBehavior type\tStart (s)\tStop (s)\tFPS (frame/s)\n"
     "take\tpour café\tSTATE\t0.000\t0.200\t10\ntake\tblink\tPOINT\t0.1\t0.1\t10\n"
     "take\tstir\tSTATE\t0.200\t0.500\t10\nother\tsit\tSTATE\t0\t9\t10\n",
@@ -154,6 +156,7 @@ def test_labels_that_could_be_misread():
     for content, message in [
         ("start,end,label\n", "no labels"),
         ("frame,label\n30,a\n31,b\n", "start late"),
+        ('start,end,label\n0,2,a\n"2,4,b\n4,6,c\n', "line 3"),
         ("1-3 a\n4 to 6 b\n7-9 c\n", "line 2"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -67,7 +67,11 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
     names = [key(cell) for cell in table.cells(header)]
     starts, ends = ([i for i, name in enumerate(names) if pattern.fullmatch(name)] for pattern in (_START, _END))
     label = next((names.index(name) for name in _LABEL if name in names), None)
-    spans = bool(starts and ends and starts != ends) and any(map(_is_time, table.cells(header + 1)))
+    first, below = header + 1, [key(cell) for cell in table.cells(header + 1)]
+    if starts and ends and first + 1 < len(table) and all(_is_unit(below[i : i + 1]) for i in (starts[0], ends[0])):
+        names = [f"{name} {below[i]}" if i in starts + ends and below[i:] else name for i, name in enumerate(names)]
+        first += 1
+    spans = bool(starts and ends and starts != ends) and any(map(_is_time, table.cells(first)))
     if label is None and spans and len(names) == 3:
         label = 3 - starts[0] - ends[0]
     if label is None or table.lines.count(table.lines[header]) > 1 or not _names_columns(table, header):
@@ -76,7 +80,7 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
         return from_names(table.path, _plain([_unquoted(line) for line in table.lines[header + 1 :]]))
 
     rows = {}
-    for row in range(header + 1, len(table)):
+    for row in range(first, len(table)):
         cells = table.cells(row)
         if table.delimiter is None and label == len(names) - 1:  # the last cell may hold spaces
             cells = [*cells[:label], " ".join(cells[label:])]
@@ -114,6 +118,10 @@ def _names_columns(table: Table, row: int) -> bool:
     if table.delimiter is None and len(cells) > 1:
         return not any(map(_is_time, cells)) and any(map(_is_time, table.cells(row + 1)))
     return not any(map(_is_time, cells))
+
+
+def _is_unit(cells: list[str]) -> bool:
+    return any(ticks_per_second(cell) or cell in ("frame", "frames") for cell in cells if cell.isalpha())
 
 
 def _is_time(cell: str) -> bool:

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mode
 
 from segkit.core.errors import InputError
 from segkit.core.notes import note
@@ -44,20 +44,37 @@ class Table:
 def read_table(path: Path, sheet: str | None = None) -> Table:
     spreadsheet = path.suffix.lower() == ".xlsx"
     rows = _sheet_lines(path, sheet) if spreadsheet else read_text(path).splitlines()
+    delimiter = "\t" if spreadsheet else _usual_delimiter(rows)
+    if delimiter and not spreadsheet and any(line.count('"') % 2 for line in rows if '"' in line):
+        with reading(path, "a table"):
+            rows = _whole_rows(rows, delimiter)
     numbers = [number for number, line in enumerate(rows, 1) if not _BLANK.fullmatch(line)]
     if not numbers:
         raise InputError(f"{path}: the file is empty")
     within = range(numbers[min(3, len(numbers) - 1)], numbers[-1])  # below any title
     if hollow := [number for number in sorted(set(within) - set(numbers)) if rows[number - 1].strip(" ")]:
         note(f"{path.name}: {len(hollow)} rows of empty cells, from line {hollow[0]}, do not count as frames")
-    lines = [rows[number - 1] for number in numbers]
-    votes = Counter(map(_delimiter, lines[:: -max(1, len(lines) // 9)]))
-    return Table(path, lines, numbers, "\t" if spreadsheet else votes.most_common(1)[0][0])
+    return Table(path, [rows[number - 1] for number in numbers], numbers, delimiter)
 
 
 def key(name: str) -> str:
     """A column's name without what varies between those who type it: `Start (s)` is `start s`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def _whole_rows(lines: list[str], delimiter: str) -> list[str]:
+    """A row whose quoted cell runs over several lines is joined onto its first, and leaves the others empty."""
+    reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), list[str]()
+    for _ in reader:
+        spanned = lines[len(rows) : reader.line_num]
+        unclosed = (row := " ".join(spanned)).count('"') % 2
+        rows += spanned if unclosed else [row, *[""] * (len(spanned) - 1)]
+    return rows
+
+
+def _usual_delimiter(rows: list[str]) -> str | None:
+    lines = [line for line in rows if not _BLANK.fullmatch(line)]
+    return mode(map(_delimiter, lines[:: -max(1, len(lines) // 9)])) if lines else None
 
 
 def _delimiter(line: str) -> str | None:
