@@ -90,7 +90,7 @@ class SoftDTW(torch.autograd.Function):
             ctx.paths = [_hard_path(one, *pair) for one, pair in zip(host, layout.pairs, strict=True)]
             values = [one[path].sum(dtype=float) for one, path in zip(host, ctx.paths, strict=True)]
         else:
-            ctx.shares = shares = np.empty((len(host), layout.strips, layout.width + STRIP, 3, STRIP), host.dtype)
+            ctx.shares = shares = np.empty((len(host), layout.strips, layout.width + STRIP, 3 * STRIP), host.dtype)
             values = _each(layout, lambda b: recursion.forward(host[b], *layout.pairs[b], gamma, shares[b]))
         return torch.tensor(values, dtype=cost.dtype, device=cost.device)
 

@@ -4,7 +4,9 @@ A cell holds the summed weight 2^(-cost) of all paths to it as a mantissa and a 
 numbers takes no logarithm and cannot overflow, and a cell needs one polynomial. Each cell keeps the shares of its three
 predecessors, and the reverse pass sends mass back through those, so no large totals are ever subtracted.
 
-A strip of rows advances as a wavefront: at step t, lane r is at row r and column t - r.
+A strip of rows advances as a wavefront: at step t, lane r is at row r and column t - r. A wavefront holds its mantissas and
+then its exponents, each led by those of the row above the strip. Arrays are flat and offsets constant, since the
+compiler would otherwise check at every step that a dozen slices do not overlap.
 """
 
 from typing import Any
@@ -17,6 +19,7 @@ from segkit.align.warping.band import STRIP
 from segkit.core.arrays import Floats, Ints
 from segkit.core.jit import compiled, inner
 
+_POWERS = STRIP + 1
 _NOTHING = -1e300  # the exponent of a cell that no path reaches
 _NEGLIGIBLE = 1e-25  # mass below this is dropped, before it becomes subnormal and slow
 
@@ -50,31 +53,26 @@ def _fraction_power(f: float) -> float:
 
 
 @inner
-def _step(state: Floats, now: int, before: int, earlier: int, exponents: Floats, shares: Floats) -> None:
-    """One wavefront from the two before it. Entry 0 of each is the row above the strip."""
-    mantissa, power = state[now, 0, 1:], state[now, 1, 1:]
-    up_m, up_p, left_m, left_p = state[before, 0], state[before, 1], state[before, 0, 1:], state[before, 1, 1:]
-    diagonal_m, diagonal_p = state[earlier, 0], state[earlier, 1]
-    from_diagonal, from_above, from_left = shares[0], shares[1], shares[2]
-    for r in range(len(exponents)):
-        top = diagonal_p[r] if diagonal_p[r] > up_p[r] else up_p[r]
-        top = top if top > left_p[r] else left_p[r]
-        a = diagonal_m[r] * _power(diagonal_p[r] - top)
-        b = up_m[r] * _power(up_p[r] - top)
-        c = left_m[r] * _power(left_p[r] - top)
+def _step(now: Floats, before: Floats, earlier: Floats, exponents: Floats, shares: Floats) -> None:
+    """One wavefront from the two before it."""
+    for r in range(STRIP):
+        diagonal, up, left = earlier[_POWERS + r], before[_POWERS + r], before[_POWERS + r + 1]
+        top = diagonal if diagonal > up else up
+        top = top if top > left else left
+        a, b, c = earlier[r] * _power(diagonal - top), before[r] * _power(up - top), before[r + 1] * _power(left - top)
         total = a + b + c
-        from_diagonal[r], from_above[r], from_left[r] = a / total, b / total, c / total
+        shares[r], shares[STRIP + r], shares[2 * STRIP + r] = a / total, b / total, c / total
         whole = np.rint(exponents[r])
         bits = _as_bits(total * _fraction_power(exponents[r] - whole))
-        mantissa[r] = _as_float((bits & ((1 << 52) - 1)) | (1023 << 52))
+        now[r + 1] = _as_float((bits & ((1 << 52) - 1)) | (1023 << 52))
         raised = top + (whole + np.float64(np.int32(bits >> 52) - np.int32(1023)))
-        power[r] = raised if raised > _NOTHING else _NOTHING
+        now[_POWERS + r + 1] = raised if raised > _NOTHING else _NOTHING
 
 
 @compiled
 def forward(cost: Floats, lows: Ints, highs: Ints, offsets: Ints, gamma: float, shares: Floats) -> float:
     """Soft-DTW of one pair. Column j of a row is `cost[row, j - offsets[its strip]]`. Fills `shares`."""
-    edge, state = np.ones((2, highs[-1] + STRIP + 1)), np.ones((3, 2, STRIP + 1))
+    edge, state = np.ones((2, highs[-1] + STRIP + 1)), np.ones((3, 2 * _POWERS))
     return _forward(cost, lows, highs, offsets, -1 / (gamma * np.log(2.0)), shares, edge, state, np.empty(STRIP))
 
 
@@ -89,12 +87,12 @@ def _forward(
     for strip in range((n + STRIP - 1) // STRIP):
         top, height = strip * STRIP, min(STRIP, n - strip * STRIP)
         first, block, low, high = lows[top], cost[top:], lows[top:], highs[top:]
-        state[:, 1] = _NOTHING
-        state[2, 0, 0], state[2, 1, 0] = edge[0, first], edge[1, first]
+        state[:, _POWERS:] = _NOTHING
+        state[2, 0], state[2, _POWERS] = edge[0, first], edge[1, first]
         edge[1, first] = _NOTHING
         start = stop = 0  # the lanes that are inside the band
         for t in range(high[height - 1] - first + height - 1):
-            column, now, before, earlier = first + t, (t + 1) % 3, t % 3, (t + 2) % 3
+            column, now, before, earlier = first + t, state[(t + 1) % 3], state[t % 3], state[(t + 2) % 3]
             while stop < height and column - stop >= low[stop]:
                 stop += 1
             while start < stop and column - start >= high[start]:
@@ -104,13 +102,10 @@ def _forward(
             for r in range(start, stop):
                 exponent = block[np.uint64(r), np.uint64(column - offsets[strip] - r)] * scale
                 exponents[np.uint64(r)] = exponent if exponent > _NOTHING else _NOTHING
-            state[before, 0, 0], state[before, 1, 0] = edge[0, column + 1], edge[1, column + 1]
-            _step(state, now, before, earlier, exponents, shares[strip, t])
+            before[0], before[_POWERS] = edge[0, column + 1], edge[1, column + 1]
+            _step(now, before, earlier, exponents, shares[strip, t])
             if t >= height - 1:
-                edge[0, column - height + 2], edge[1, column - height + 2] = (
-                    state[now, 0, height],
-                    state[now, 1, height],
-                )
+                edge[0, column - height + 2], edge[1, column - height + 2] = now[height], now[_POWERS + height]
     return (edge[1, m] + np.log2(edge[0, m])) / scale if edge[1, m] > _NOTHING else np.inf
 
 
@@ -140,19 +135,19 @@ def _backward(
                 now[height] += arriving[column - height + 2]
             leaving[column + 2] += now[0]
             live = 0
-            for r in range(len(mass)):
+            for r in range(STRIP):
                 mass[r] = now[r + 1] if now[r + 1] > _NEGLIGIBLE else 0
                 live += mass[r] > 0
             now[:] = 0
             if live:  # far from the likely paths, there is nothing to send
                 share = shares[strip, t]
-                for r in range(len(mass)):
-                    earlier[r] += mass[r] * share[0, r]
-                for r in range(len(mass)):
-                    before[r] += mass[r] * share[1, r]
-                for r in range(len(mass)):
-                    before[r + 1] += mass[r] * share[2, r]
-                for r in range(len(mass)):
+                for r in range(STRIP):
+                    earlier[r] += mass[r] * share[r]
+                for r in range(STRIP):
+                    before[r] += mass[r] * share[STRIP + r]
+                for r in range(STRIP):
+                    before[r + 1] += mass[r] * share[2 * STRIP + r]
+                for r in range(STRIP):
                     if mass[r] > 0:
                         block[np.uint64(r), np.uint64(column - offsets[strip] - r)] = weight * mass[r]
         leaving[first + 1] += waves[0, 0]
