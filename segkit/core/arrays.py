@@ -88,4 +88,8 @@ def principal_axes(rows: Floats, count: int) -> Floats:
 def squared_distances(rows: Floats) -> Floats:
     """Between each two rows."""
     products = rows @ rows.T
-    return np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
+    squares = products.diagonal().copy()
+    products *= -2
+    products += squares
+    products += squares[:, None]
+    return np.maximum(products, 0, out=products)

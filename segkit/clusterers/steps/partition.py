@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from segkit.clusterers.steps.metric import View
 from segkit.core.arrays import Floats, Ints, squared_distances
@@ -55,13 +56,13 @@ class Partitions:
     def __init__(self, scores: Floats, allowed: np.ndarray, fewest: int, most: int) -> None:
         edges, fewest = len(scores), min(fewest, len(scores) - 1)
         reach = min(edges - 1, _LONGEST * edges // fewest)
-        ends = np.arange(edges)
-        starts = ends + np.arange(-reach, 0)[:, None]  # a row for each length, so that a step is one sum of two arrays
-        usable = (starts >= 0) & allowed[ends, starts]
-        self._scores = np.where(usable, scores[ends, starts], -np.inf).astype(np.float32)
+        padded = np.full((edges, reach + edges), -np.inf, np.float32)
+        np.copyto(padded[:, reach:], scores, where=allowed)
+        # A row for each length, longest first, and a column for each end, so that a step is one sum of two arrays.
+        self._scores = sliding_window_view(padded, reach, axis=1).diagonal().copy()
         self._best = np.full((min(most, edges - 1) + 1, reach + edges), -np.inf, np.float32)
         self._best[0, reach] = 0
-        self._before = np.lib.stride_tricks.sliding_window_view(self._best, edges, axis=1)[:, :reach]
+        self._before = sliding_window_view(self._best, edges, axis=1)[:, :reach]
         options = np.empty_like(self._scores)
         for count in range(1, len(self._best)):
             fits = slice(max(0, reach - edges + count), None)  # the other segments take an edge each
