@@ -4,8 +4,8 @@ A cell holds the summed weight 2^(-cost) of all paths to it as a mantissa and a 
 numbers takes no logarithm and cannot overflow, and a cell needs one polynomial. Each cell keeps the shares of its three
 predecessors, and the reverse pass sends mass back through those, so no large totals are ever subtracted.
 
-A strip of rows advances as a wavefront: at step t, lane r is at row r and column t - r. A wavefront holds its mantissas and
-then its exponents, each led by those of the row above the strip. Arrays are flat and offsets constant, since the
+A strip of rows advances as a wavefront: at step t, lane r is at row r and column t - r. A wavefront holds its mantissas
+and then its exponents, each led by those of the row above the strip. Arrays are flat and offsets constant, since the
 compiler would otherwise check at every step that a dozen slices do not overlap.
 """
 
