@@ -9,6 +9,7 @@ from helpers import segkit, segkit_json, write
 
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError, SegkitError
+from segkit.core.notes import collect_notes
 from segkit.experiments.config import read_config
 from segkit.formats.features import FileOptions, read_features
 from segkit.formats.labels import read_labels, read_mapping
@@ -153,6 +154,11 @@ def test_labels_that_could_be_misread():
     assert read_labels(write("a.txt", "step_1 \u2192 x\n" * 2)).classes == {"step_1 \u2192 x"}
     whole_seconds = write("a.txt", "0.000000\t2.000000\ta\n2.000000\t5.000000\tb\n")
     assert read_labels(whole_seconds, Target("a", 50, Clock(10))).bounds.tolist() == [0, 20, 50]
+    for frames, bounds in {50: [0, 20, 50], 5: [0, 2, 5], 900: [0, 2, 5]}.items():
+        with collect_notes():
+            assert (
+                read_labels(write("a.txt", "0 2 a\n2 5 b\n"), Target("a", frames, Clock(10))).bounds.tolist() == bounds
+            )
     for content, message in [
         ("start,end,label\n", "no labels"),
         ("frame,label\n30,a\n31,b\n", "start late"),

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ from helpers import QUICK, folder, segkit, segkit_json, steps, write
 
 from segkit import Segmentation
 from segkit.core.clock import Clock
+from segkit.core.notes import collect_notes
 from segkit.formats.labels import read_labels
 from segkit.formats.segment_files import Annotation
 from segkit.formats.spans import Target
@@ -57,7 +59,8 @@ def test_round_trips_keep_every_boundary_and_name(kind, seed):
     written = Segmentation(bounds, np.arange(12) % 4, names, rng.random(11), clock)
     path, *_ = Destination.of(Path("out"), kind, ["take"], False).write([Annotation("take", written)])
     for target in (None, Target("take", written.frames, clock)):
-        found = read_labels(path, target)
+        with collect_notes():
+            found = read_labels(path, target)
         assert [(s.start, s.end, s.label) for s in found.segments] == [
             (s.start, s.end, s.label) for s in written.segments
         ]
@@ -84,3 +87,47 @@ def test_a_runs_segments_can_be_exported_and_scored(name):
     segkit("runs", "export", 1, "-o", name)
     scored = segkit_json("score", name, "set/groundTruth")
     assert scored == {"protocol": "tsa", "videos": 3, **trained}
+
+
+def timed_take(times):
+    """150 frames at those times, whose actions change at frames 40 and 100."""
+    rows = np.column_stack([times, steps()[0]])
+    np.savetxt("take.csv", rows, "%.6f", ",", header="time," + ",".join("abcdefgh"), comments="")
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "eaf", "vtt"])
+@pytest.mark.parametrize("options", [(), ("--fps", 50)])
+def test_scoring_seconds_uses_the_times_in_an_export(kind, options):
+    timed_take(0.8 + np.arange(150) / 50)
+    segkit("segment", "take.csv", "-o", f"out.{kind}")
+    write("truth.csv", "start,end,label\n0.8,1.6,a\n1.6,2.8,b\n2.8,3.8,c\n")
+    assert segkit_json("score", f"out.{kind}", "truth.csv", *options)["mof"] == 100
+    assert segkit_json("score", "truth.csv", f"out.{kind}", *options)["mof"] == 100
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+@pytest.mark.parametrize("pause", [0, 3])
+def test_a_boundary_moved_only_in_seconds_is_refused(kind, pause):
+    timed_take(np.arange(150) / 25 + pause * (np.arange(150) >= 120))
+    segkit("segment", "take.csv", "-o", f"out.{kind}")
+    write(f"edited.{kind}", re.sub(r"\b1\.6\b", "2.0", Path(f"out.{kind}").read_text()))
+    carry = ("align", "transfer", "take.csv", "take.csv", "--labels", f"edited.{kind}")
+    assert "frame 40 and as 2 s, which is frame 50" in " ".join(segkit(*carry, code=1).stderr.split())
+    assert ("uneven" if pause else "agree") in segkit(
+        "score", f"edited.{kind}", f"out.{kind}", code=int(not pause)
+    ).stderr
+    write(f"edited.{kind}", re.sub(r"\b40\b", "50", Path(f"edited.{kind}").read_text()))
+    assert segkit_json(*carry)[0]["segments"][0]["end"] == 50
+
+
+def test_edited_cues_keep_their_frames_across_a_pause():
+    timed_take(np.arange(150) / 25 + 3 * (np.arange(150) >= 70))
+    segkit("segment", "take.csv", "-o", "out.vtt")
+    edited = write("edited.vtt", Path("out.vtt").read_text().replace("00:00:01.600", "00:00:02.400"))
+    assert read_labels(edited).bounds.tolist() == [0, 60, 100, 150]
+
+
+def test_a_page_is_not_taken_for_labels():
+    write("take.npy", steps()[0])
+    segkit("segment", "take.npy", "-o", "take.html")
+    assert "JSON" in segkit("score", "take.html", "take.html", code=1).stderr

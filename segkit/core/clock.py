@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from segkit.core.arrays import Floats, Ints
 from segkit.core.errors import UsageError
 
+_SLACK = 0.4  # of a frame: a time that is off by less still rounds to its own frame
+
 
 @dataclass(frozen=True, eq=False)
 class Clock:
@@ -16,6 +18,8 @@ class Clock:
 
     fps: float
     edges: Floats | None = None
+    estimated: bool = False
+    """Whether only some frames' times were known, and the others are spread evenly between those."""
 
     def __post_init__(self) -> None:
         if not 0 < self.fps < math.inf:
@@ -31,9 +35,27 @@ class Clock:
     def from_marks(cls, frames: ArrayLike, seconds: ArrayLike) -> "Clock":
         """The clock on which those increasing frames, from frame 0, start at those times, and that is even between."""
         frames, seconds = np.asarray(frames), np.asarray(seconds, dtype=float)
-        return cls(
-            float(frames[-1] / (seconds[-1] - seconds[0])), np.interp(np.arange(frames[-1] + 1), frames, seconds)
-        )
+        edges = np.interp(np.arange(frames[-1] + 1), frames, seconds)
+        return cls(float(frames[-1] / (seconds[-1] - seconds[0])), edges, estimated=True)
+
+    def bends(self, marks: Ints, most: int = 64) -> list[int]:
+        """Up to `most` frames, such as those around a pause, that `from_marks` needs besides to give this clock."""
+        frames, found = np.arange(0 if self.edges is None else marks[-1] + 1), list[int]()
+        times = self.seconds(frames)
+        while len(frames) and len(found) < most:
+            known = np.union1d(marks, found).astype(np.int64)
+            errors = np.abs(np.interp(times, times[known], known) - frames)
+            if errors.max() < _SLACK:
+                break
+            found.append(int(errors.argmax()))
+        return found
+
+    def even_rate(self, frames: int) -> float | None:
+        """The rate of that many frames, if they are evenly spaced."""
+        if self.edges is None:
+            return self.fps
+        ends = np.array([0, frames])
+        return None if self.bends(ends, 1) else round(frames / float(np.ptp(self.seconds(ends))), 8)
 
     def seconds(self, frames: ArrayLike) -> Floats:
         """When each frame starts."""

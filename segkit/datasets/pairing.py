@@ -19,6 +19,8 @@ def common_length(name: str, frames: int, labelled: int) -> int:
         raise InputError(
             f"{name}: {frames} frames but {labelled} labels, a mismatch of more than {MAX_MISMATCH}. "
             "Check that the two files belong together"
+            + "; spans in whole seconds need columns called start_seconds and end_seconds"
+            * (frames > 4 * labelled)
         )
     if frames != labelled:
         note(f"{frames} frames but {labelled} labels; {TRIMMED} {min(frames, labelled)}")

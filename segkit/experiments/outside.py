@@ -1,6 +1,7 @@
 """Scoring other tools' predictions from their files."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from segkit.core.notes import collect_notes, note
 from segkit.core.segmentation import BACKGROUND, NO_LABEL, Segmentation
 from segkit.datasets.layout import LabelFolder
 from segkit.datasets.pairing import common_length
-from segkit.formats.labels import read_labels, recordings_in
+from segkit.formats.labels import CLOCKED_SUFFIXES, read_labels, recordings_in
 from segkit.formats.spans import Target
 from segkit.metrics.matching import Case
 from segkit.metrics.protocols import protocol
@@ -68,17 +69,24 @@ def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
     return pairs
 
 
-def _read_both(name: str, predicted: Path, true: Path, clock: Clock | None) -> tuple[Segmentation, Segmentation]:
-    """Either file may lack the length, which the other then gives."""
+def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> tuple[Segmentation, Segmentation]:
+    """Either file may lack the length or the clock, which the other then gives."""
+    clock = _own_clock(name, predicted) or _own_clock(name, true) or given
     with collect_notes():
         first = read_labels(predicted, Target(name, None, clock))
-    truth = read_labels(true, Target(name, first.frames, clock or first.clock))
+    truth = read_labels(true, Target(name, first.frames, clock))
     found = read_labels(predicted, Target(name, truth.frames, clock))
     with collect_notes() as notes:
         length = common_length(str(predicted), found.frames, truth.frames)
     for text in notes:
         note(f"{name}: {text}")
     return found.head(length), truth.head(length)
+
+
+def _own_clock(name: str, path: Path) -> Clock | None:
+    with collect_notes(), suppress(InputError):  # a faulty file is reported when it is read for its labels
+        return read_labels(path, Target(name)).clock if path.suffix.lower() in CLOCKED_SUFFIXES else None
+    return None
 
 
 def _activity(place: str, pattern: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from segkit.core.errors import InputError
 from segkit.core.notes import note
 from segkit.core.segmentation import Segmentation
 from segkit.formats.cells import decimal_mark, is_moment, is_number, moment, number, ticks_per_second
-from segkit.formats.spans import Span, Target, from_counts, from_frames, from_names, from_seconds
+from segkit.formats.spans import Span, Target, from_counts, from_frames, from_names, from_seconds, from_whole_numbers
+from segkit.formats.stated_times import with_stated_times
 from segkit.formats.table import Table, key, read_table
 
 _LABEL = ("label", "labels", "behavior", "behaviour", "action", "activity", "class", "phase", "step", "annotation",
@@ -101,10 +103,22 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
     if "behavior type" in names:  # BORIS: point events last no time
         rows = {row: cells for row, cells in rows.items() if cells[names.index("behavior type")].upper() != "POINT"}
     rate = next((cells[i] for cells in rows.values() for i, name in enumerate(names) if name.startswith("fps")), "")
-    if target.clock is None and is_number(rate):
-        target = replace(target, clock=Clock(number(rate, "," if "," in rate else ".")))
+    fps = _decimal(rate)
     start, end = (min(places, key=lambda i: _preference(names[i])) for places in (starts, ends))
-    return _segments(table, {row: [c[start], c[end], c[label]] for row, c in rows.items()}, names[start], target)
+    chosen_cells = {row: [cells[start], cells[end], cells[label]] for row, cells in rows.items()}
+    if {"start", "end", "start seconds", "end seconds"} <= set(names):  # segkit's own table
+        found = _segments(table, chosen_cells, "frame", target)
+        pairs = [(names.index(edge), names.index(f"{edge} seconds")) for edge in ("start", "end")]
+        marks = [(_decimal(cells[i]) or 0, _decimal(cells[j])) for cells in rows.values() for i, j in pairs]
+        return with_stated_times(table.path, found, marks, fps, target)
+    timed = replace(target, clock=Clock(fps)) if target.clock is None and fps is not None else target
+    return _segments(table, chosen_cells, names[start], timed)
+
+
+def _decimal(cell: str) -> float | None:
+    with suppress(ValueError):
+        return number(cell, "," if "," in cell else ".")
+    return None
 
 
 def _preference(name: str) -> int:
@@ -165,14 +179,11 @@ def _segments(table: Table, rows: dict[int, list[str]], column: str, target: Tar
             raise table.error(row, f"'{start}' to '{end}' is not a span of frames or seconds") from None
         spans.append((a, b, name))
     whole = all(a % 1 == 0 and b % 1 == 0 for a, b, _ in spans)
-    if whole and spans and target.clock and "frame" not in column and any(mark in cell for cell in cells):
-        last = min(max(b for _, b, _ in spans), 1e9)  # 2.000 is seconds, unless only frames fit the recording's length
-        whole = target.frames is not None and abs(last - target.frames) < abs(
-            int(target.clock.frames(last)) - target.frames
-        )
     if unit or "time" in column or not whole or any(map(is_moment, cells)) or not spans:
         return from_seconds(table.path, spans, target)
-    return from_counts(table.path, spans, target)
+    if "frame" in column:
+        return from_counts(table.path, spans, target)
+    return from_whole_numbers(table.path, spans, target, decimals=any(mark in cell for cell in cells))
 
 
 def _one_a_line(table: Table, target: Target) -> list[str]:

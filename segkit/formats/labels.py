@@ -21,6 +21,8 @@ from segkit.formats.webvtt import read_webvtt
 
 LABEL_SUFFIXES = (".labels", ".label", ".lab", ".gt", ".json", ".eaf", ".vtt")
 """Besides those that feature files have."""
+CLOCKED_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".eaf", ".vtt")
+"""Of files that may say when their frames are."""
 
 _ID_FIRST = re.compile(r'\W*?(?P<id>-?\d+)"?[\s,;:=|]+"?(?P<name>.*?\S)["\s,;]*')
 _ID_LAST = re.compile(r'[\s"]*(?P<name>.*?\S)"?[\s,;:=|]+"?(?P<id>-?\d+)["\s,;]*')
@@ -31,6 +33,8 @@ def read_labels(path: Path, target: Target | None = None) -> Segmentation:
     target = target or Target(path.stem)
     if path.suffix.lower() in ARRAY_SUFFIXES:
         return labels_in_array(path, read_array(path, None, ("labels", "label", "y", "gt", "truth")))
+    if path.suffix.lower() in (".html", ".htm"):
+        raise InputError(f"{path}: a page holds no labels to read. Open it, choose 'Save as JSON', and give that file")
     readers = {".json": read_json, ".eaf": read_elan, ".vtt": read_webvtt}
     return readers.get(path.suffix.lower(), read_label_table)(path, target)
 

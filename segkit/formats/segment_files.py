@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from segkit.core.clock import Clock
 from segkit.core.segmentation import Segmentation
 from segkit.formats.cells import csv_text, inert
 from segkit.formats.files import read_text, reading
 from segkit.formats.label_studio import read_tasks
 from segkit.formats.spans import Target, from_frames
+from segkit.formats.stated_times import with_stated_times
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,27 @@ def segment_records(segmentation: Segmentation) -> list[dict[str, Any]]:
 
 def annotation_records(annotations: Sequence[Annotation]) -> list[dict[str, Any]]:
     return [
-        {"name": one.name, "frames": found.frames}
-        | ({"fps": found.clock.fps} if found.clock else {})
-        | {"segments": segment_records(found)}
+        {"name": one.name, "frames": found.frames, **stated_rate(found), "segments": segment_records(found)}
         for one in annotations
         for found in [one.segmentation]
     ]
 
 
+def stated_rate(found: Segmentation) -> dict[str, float]:
+    """`fps`, only if frames are evenly spaced: readers then check each boundary's seconds against its frame."""
+    rate = found.clock and found.clock.even_rate(found.frames)
+    return {"fps": rate} if rate else {}
+
+
 def segment_rows(annotations: Sequence[Annotation]) -> tuple[list[str], list[list[Any]]]:
     """The columns and rows of one table for all recordings."""
-    records = [{"name": one.name, **record} for one in annotations for record in segment_records(one.segmentation)]
-    columns = list(dict.fromkeys(key for record in records for key in record))
+    records = [
+        {"name": one.name, **record, **rate}
+        for one in annotations
+        for rate in [stated_rate(one.segmentation)]
+        for record in segment_records(one.segmentation)
+    ]
+    columns = sorted(dict.fromkeys(key for record in records for key in record), key=lambda key: key == "fps")
     return columns, [[record.get(column) for column in columns] for record in records]
 
 
@@ -80,9 +89,8 @@ def read_json(path: Path, target: Target) -> Segmentation:
         segments = record["segments"]
         spans = [(_whole(s["start"]), _whole(s["end"]), str(s["label"])) for s in segments]
         found = from_frames(path, spans, record.get("frames") and _whole(record["frames"]))
-        marks = {s[edge]: s.get(f"{edge}_seconds") for s in segments for edge in ("start", "end")}
-        timed = None not in marks.values() and 0 in marks
-        return replace(found, clock=Clock.from_marks(*zip(*sorted(marks.items()), strict=True)) if timed else None)
+        marks = [(s[edge], s.get(f"{edge}_seconds")) for s in segments for edge in ("start", "end")]
+        return with_stated_times(path, found, marks, record.get("fps"), target)
 
 
 def _whole(value: Any) -> int:

@@ -97,3 +97,18 @@ def from_counts(path: Path, spans: Sequence[Span], target: Target) -> Segmentati
     shifted = [(start - from_one, end + includes_end - from_one, name) for start, end, name in spans]
     has_gaps = any(join > 1 for join in joins) or shifted[0][0] > 0
     return from_frames(path, shifted, target.frames if has_gaps else None)
+
+
+def from_whole_numbers(path: Path, spans: Sequence[Span], target: Target, decimals: bool) -> Segmentation:
+    """From spans without a unit. 2 is a frame and, with `decimals`, 2.0 a second, unless only the other fits."""
+    if target.clock is None or target.frames is None:
+        return (from_seconds if decimals and target.clock else from_counts)(path, spans, target)
+    last = min(max(end for _, end, _ in spans), 1e9)
+    as_seconds = int(target.clock.frames(last))
+    nearer = abs(as_seconds - target.frames) <= abs(last - target.frames)
+    if decimals and nearer:
+        return from_seconds(path, spans, target)
+    if 4 * last < target.frames <= 2 * as_seconds and target.clock.frames(last - 1) <= target.frames:
+        note(f"{path.name}: its spans fit the recording as seconds, not as frames, and are read so")
+        return from_seconds(path, spans, target)
+    return from_counts(path, spans, target)

@@ -17,17 +17,19 @@ MARKS = "segkit_frames"
 
 
 def in_milliseconds(annotation: Annotation) -> tuple[list[tuple[int, int, str]], str]:
-    """The segments, and the marks `frame@millisecond` of their boundaries."""
+    """The segments, and the marks `frame@millisecond` of their boundaries and of where the frame rate changes."""
     found = annotation.segmentation
     if found.clock is None:
         raise InputError(
             f"{annotation.name}: this type of file counts time, and the frame rate is not known. Pass --fps"
         )
-    times = np.rint(1000 * found.clock.seconds(found.bounds)).astype(np.int64).tolist()
+    frames = [*found.clock.bends(found.bounds), *found.bounds.tolist()]
+    every = np.rint(1000 * found.clock.seconds(frames)).astype(np.int64).tolist()
+    marks, times = dict(zip(every, frames, strict=True)), every[-len(found.bounds) :]
     if times[0] < 0 or len(set(times)) < len(times):
         raise InputError(f"{annotation.name}: a segment is before time 0 or under a millisecond. Write .csv or .json")
     spans = [(times[i], times[i + 1], str(segment.label)) for i, segment in enumerate(found.segments)]
-    return spans, " ".join(f"{frame}@{time}" for frame, time in zip(found.bounds.tolist(), times, strict=True))
+    return spans, " ".join(f"{frame}@{time}" for time, frame in sorted(marks.items()))
 
 
 def from_timed(path: Path, spans: Sequence[Span], marks: str | None, target: Target) -> Segmentation:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from segkit.formats.files import relative_url
-from segkit.formats.segment_files import Annotation, segment_records
+from segkit.formats.segment_files import Annotation, segment_records, stated_rate
 from segkit.reports.pages import write_page
 from segkit.reports.style import COLOURS
 from segkit.video.decoding import plays_in_browsers
@@ -24,6 +24,7 @@ def write_editor(path: Path, annotation: Annotation) -> None:
         "edges": None
         if clock is None or clock.edges is None
         else clock.seconds(np.arange(found.frames + 1)).round(6).tolist(),
+        "stated": stated_rate(found),
         "colours": COLOURS,
         "segments": [{**s, "picture": picture} for s, picture in zip(segment_records(found), pictures, strict=True)],
     }

@@ -71,7 +71,7 @@ function save() {
     const times = data.fps ? { start_seconds: secondsAt(start), end_seconds: secondsAt(end) } : {};
     return { start, end, label, ...times, confidence };
   });
-  const text = JSON.stringify([{ name: data.name, frames: data.frames, segments: saved }], null, 2);
+  const text = JSON.stringify([{ name: data.name, frames: data.frames, ...data.stated, segments: saved }], null, 2);
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   Object.assign(document.createElement("a"), { href, download: `${data.name.split("/").pop()}.json` }).click();
   unsaved = false;
