@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from segkit.clusterers.steps import SharedSteps
+from segkit.core.channels import in_one_order
 from segkit.core.errors import InputError, UsageError, unknown
 from segkit.core.recording import Recording
 from segkit.core.segmentation import Segmentation
@@ -72,6 +73,7 @@ def check_request(k: int | None, detail: float, min_frames: int, min_seconds: fl
 def segment_recordings(
     recordings: Sequence[Recording], k: int | None, detail: float, min_frames: int, min_seconds: float
 ) -> list[Segmentation]:
+    recordings = in_one_order(recordings)
     shortest = [_shortest(recording, min_frames, min_seconds) for recording in recordings]
     found = SharedSteps(detail).segment([recording.series for recording in recordings], k, shortest)
     return [recording.in_source_frames(rows) for recording, rows in zip(recordings, found, strict=True)]

@@ -52,8 +52,8 @@ class Reader(FileOptions):
         if is_video(path):
             recording = video_recording(path, self.encoder, self.budget)
             return replace(recording, clock=self._clock(recording.clock))
-        features, own = read_features(existing(path), self)
-        return Recording(path.stem, Series.of(features), clock=self._clock(own))
+        features, own, channels = read_features(existing(path), self)
+        return Recording(path.stem, Series.of(features), clock=self._clock(own), channels=channels)
 
     def _clock(self, own: Clock | None) -> Clock | None:
         if self.fps is not None:

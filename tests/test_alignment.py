@@ -211,3 +211,34 @@ def test_default_model_on_a_real_action():
     model, clock = found["scores"]["model"], found["scores"]["clock"]
     assert model["phase_accuracy"] > 94 and model["tau"] > 0.96
     assert model["retimed_accuracy"] > clock["retimed_accuracy"] + 10
+
+
+def table(path, features, names, order=slice(None)):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(path, features[:, order], delimiter=",", header=",".join(np.array(list(names))[order]), comments="")
+
+
+def test_columns_are_matched_by_name():
+    shuffled = [3, 0, 5, 1, 2, 4]
+    for seed in range(4):
+        features, phases = performance(seed)
+        for root, order in (("tidy", slice(None)), ("mixed", shuffled if seed else slice(None))):
+            table(f"{root}/features/{seed}.csv", features, "ABCDEF" if seed else "abcdef", order)
+            write(f"{root}/groundTruth/{seed}", phases)
+
+    def results(root):
+        first, second = f"{root}/features/0.csv", f"{root}/features/1.csv"
+        trained = segkit_json("align", "train", "--dataset", "folder", "--root", root, *BRIEF, "-o", f"{root}.model")
+        segkit("align", "average", first, second, "-o", f"{root}.npy")
+        return [
+            trained["scores"],
+            np.load(f"{root}.npy").tolist(),
+            segkit_json("segment", root, "--together"),
+            segkit_json("align", "pair", first, second),
+            segkit_json("align", "pair", second, f"{root}/features/2.csv", "--model", f"{root}.model"),
+        ]
+
+    assert results("mixed") == results("tidy")
+    table("other.csv", features, "bcdefg"), table("renamed.csv", features, "uvwxyz")
+    assert "same columns" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
+    assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv").stderr

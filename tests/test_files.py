@@ -49,7 +49,7 @@ FEATURE_FILES = {
 
 @pytest.mark.parametrize("case", FEATURE_FILES)
 def test_tables_as_people_save_them(case):
-    features, clock = read_features(write("take.CSV", FEATURE_FILES[case]))
+    features, clock, _ = read_features(write("take.CSV", FEATURE_FILES[case]))
     assert np.array_equal(features, VALUES) and clock is None
 
 
@@ -65,7 +65,7 @@ def test_tables_as_people_save_them(case):
     ],
 )
 def test_a_time_column_gives_the_seconds(header, cell):
-    features, clock = read_features(write("take.csv", text(above=header, before=lambda i: [cell(i)])))
+    features, clock, _ = read_features(write("take.csv", text(above=header, before=lambda i: [cell(i)])))
     assert np.array_equal(features, VALUES) and clock.seconds([4, 20]).tolist() == [1, 5]
 
 

@@ -35,6 +35,8 @@ class Model:
     losses: list[float] = field(default_factory=list)
     encoder: dict[str, Any] = field(default_factory=dict)
     """The parameters that turned videos into this model's input, if it was trained on videos."""
+    channels: tuple[str, ...] | None = None
+    """The names of its input's columns, if it was trained on tables that name them."""
 
     def embed(self, sequence: ArrayLike | Series) -> Floats:
         """(frames, dims) -> (frames, 128)."""
@@ -70,7 +72,14 @@ def fit(sequences: Sequence[ArrayLike], seed: int = 0, method: Any = None) -> Mo
 def save_models(models: Mapping[str, Model], path: Path) -> None:
     """One file, with a model for each activity."""
     about = [
-        {"activity": name, "kind": m.kind, "dims": m.dims, "losses": m.losses, "encoder": m.encoder}
+        {
+            "activity": name,
+            "kind": m.kind,
+            "dims": m.dims,
+            "losses": m.losses,
+            "encoder": m.encoder,
+            "channels": m.channels,
+        }
         for name, m in models.items()
     ]
     arrays: dict[str, Any] = {f"{i}/{k}": array for i, m in enumerate(models.values()) for k, array in m.arrays.items()}
@@ -90,4 +99,5 @@ def load(path: str | os.PathLike[str], activity: str | None = None) -> Model:
         index = names.index(activity or names[0])
         arrays = {key.partition("/")[2]: archive[key] for key in archive.files if key.startswith(f"{index}/")}
         about = header["models"][index]
-        return Model(about["kind"], about["dims"], arrays, about["losses"], about["encoder"])
+        channels = tuple(about.get("channels") or ()) or None
+        return Model(about["kind"], about["dims"], arrays, about["losses"], about["encoder"], channels)

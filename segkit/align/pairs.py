@@ -7,6 +7,7 @@ import numpy as np
 from segkit.align.models import Model
 from segkit.align.warping.hard import Alignment, dtw
 from segkit.core.arrays import Ints
+from segkit.core.channels import in_one_order, in_order
 from segkit.core.errors import InputError
 from segkit.core.recording import Recording, Series, same_dims
 from segkit.core.segmentation import Segmentation
@@ -36,12 +37,15 @@ class Pairing:
 
 def embedded(recording: Recording, model: Model | None) -> Recording:
     """The recording with the model's embedding for its features; without a model, as it is."""
-    series = recording.series
-    return replace(recording, series=Series(model.embed(series), series.frames)) if model else recording
+    if model is None:
+        return recording
+    series = in_order(recording, model.channels).series
+    return replace(recording, series=Series(model.embed(series), series.frames), channels=None)
 
 
 def pair(first: Recording, second: Recording, band: int | None = None, subsequence: bool = False) -> Pairing:
     """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer."""
+    first, second = in_one_order([first, second])
     same_dims([first.series, second.series])
     x, y = first.series.features, second.series.features
     if subsequence and len(x) > len(y):

@@ -150,6 +150,7 @@ def average(
 ) -> None:
     """Write the soft-DTW barycenter of several recordings."""
     from segkit.align.warping.averaging import barycenter
+    from segkit.core.channels import in_one_order
     from segkit.formats.features import WRITTEN_SUFFIXES, write_features
     from segkit.reading import find_inputs
 
@@ -159,7 +160,8 @@ def average(
         raise UsageError(f"--weights takes numbers with commas between, not '{weights}'") from error
     files, reader = find_inputs(inputs).values(), reader_of(reading)
     check_output(output, WRITTEN_SUFFIXES, force, files)
-    centre = barycenter([reader.read(path).series.features for path in files], gamma, shares, length=length, band=band)
+    recordings = in_one_order([reader.read(path) for path in files])
+    centre = barycenter([one.series.features for one in recordings], gamma, shares, length=length, band=band)
     write_features(output, centre)
     about = {"output": str(output), "inputs": len(files), "frames": len(centre), "dims": centre.shape[1]}
     show(form, about, Grid(list(about), [list(about.values())]))

@@ -59,6 +59,7 @@ class Recording:
 
     `length` and `truth` count frames of the user's input, of which the series may hold only some.
     `background` names the class that protocols with a background rule apply it to.
+    `channels` names the series' columns, if its file does.
     """
 
     name: str
@@ -67,6 +68,7 @@ class Recording:
     length: int | None = None
     clock: Clock | None = None
     background: str | None = None
+    channels: tuple[str, ...] | None = None
 
     @property
     def frames(self) -> int:

@@ -82,4 +82,4 @@ def _is_transposed(entry: Entry, recording: Recording, labelled: int) -> bool:
 
 
 def _turned(recording: Recording) -> Recording:
-    return replace(recording, series=Series.of(recording.series.features.T, recording.name))
+    return replace(recording, series=Series.of(recording.series.features.T, recording.name), channels=None)

@@ -1,11 +1,13 @@
 """The alignment task on one activity: fit without labels, then score beside a clock and the raw features."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from segkit.align.models import Model
 from segkit.core.arrays import Floats, Ints
+from segkit.core.channels import first_channels
 from segkit.core.errors import InputError
 from segkit.core.notes import collect_notes, note
 from segkit.core.recording import Recording, Series, same_dims
@@ -28,7 +30,7 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
     fitted = trial.method.instance.fit(training, 1, trial.seed)
     outcomes = [Outcome(recording.name) for recording in recordings]
     outcomes[0].losses = [float(loss) for loss in getattr(fitted, "losses", [])]
-    outcomes[0].model = fitted if isinstance(fitted, Model) else None
+    outcomes[0].model = replace(fitted, channels=first_channels(recordings)) if isinstance(fitted, Model) else None
 
     labelled = [i for i, recording in enumerate(recordings) if recording.truth]
     held_out = labelled[2::3] if len(labelled) > 5 else labelled[1:][-2:]  # tau needs two

@@ -5,10 +5,11 @@ import traceback
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from segkit.core.channels import first_channels, in_order
 from segkit.core.contracts import Dataset
 from segkit.core.errors import SegkitError, describe
 from segkit.core.notes import collect_notes
-from segkit.core.recording import Entry
+from segkit.core.recording import Entry, Recording
 from segkit.datasets.survey import load_checked
 from segkit.experiments.segmenting import Trial, Unit, actions_of, classes_of
 from segkit.store.records import Outcome
@@ -24,11 +25,12 @@ class Job:
 
     def __call__(self) -> dict[int, list[Outcome]]:
         started = time.perf_counter()
-        recordings, notes, unreadable = {}, {}, []
+        recordings, notes, unreadable = dict[str, Recording](), {}, []
         for entry in self.entries:
             with collect_notes() as notes[entry.name]:
                 try:
-                    recordings[entry.name] = load_checked(self.dataset, entry, self.needs_labels)
+                    loaded = load_checked(self.dataset, entry, self.needs_labels)
+                    recordings[entry.name] = in_order(loaded, first_channels(list(recordings.values())))
                 except Exception as error:
                     unreadable.append(_failure(entry.name, error))
         unit, results = Unit(list(recordings.values())), {}

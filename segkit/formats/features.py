@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -42,8 +42,15 @@ class FileOptions:
             raise unknown("decimal mark", self.decimal, ["'.'", "','"])
 
 
-def read_features(path: Path, options: FileOptions | None = None) -> tuple[Floats, Clock | None]:
-    """The frames x dims features and, if the file has a time column, its clock."""
+class FeatureFile(NamedTuple):
+    features: Floats
+    clock: Clock | None
+    """If the file has a time column."""
+    channels: tuple[str, ...] | None
+    """If a header names the features."""
+
+
+def read_features(path: Path, options: FileOptions | None = None) -> FeatureFile:
     options = options or FileOptions()
     stored = path.suffix.lower() in ARRAY_SUFFIXES
     if stored:
@@ -57,7 +64,9 @@ def read_features(path: Path, options: FileOptions | None = None) -> tuple[Float
         raise InputError(f"{path}: its columns only count frames or give times or labels; no feature is left")
     times = [i for i, role in roles.items() if role == "time"]
     clock = _clock(path, columns, times[0]) if times else None
-    return as_features(np.delete(columns.values, list(roles), axis=1) if roles else columns.values, path), clock
+    features = as_features(np.delete(columns.values, list(roles), axis=1) if roles else columns.values, path)
+    names = tuple(" ".join(name.casefold().split()) for i, name in enumerate(columns.names or []) if i not in roles)
+    return FeatureFile(features, clock, names or None)
 
 
 def write_features(path: Path, features: Floats, seconds: Floats | None = None) -> None:
