@@ -27,7 +27,8 @@ def carried(clips, model=None):
     """The share of frames that are right, with each of the first three clips as the reference."""
     pairs = [(reference, target) for reference in clips[:3] for target in clips if target is not reference]
     found = [
-        (transfer(embedded(reference, model), embedded(target, model)), target.truth) for reference, target in pairs
+        (transfer(embedded(reference, model), embedded(target, model), weigh=model is None), target.truth)
+        for reference, target in pairs
     ]
     return 100 * np.mean([np.mean(np.take(a.names, a.labels) == np.take(b.names, b.labels)) for a, b in found])
 

@@ -242,3 +242,22 @@ def test_columns_are_matched_by_name():
     table("other.csv", features, "bcdefg"), table("renamed.csv", features, "uvwxyz")
     assert "same columns" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
     assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv").stderr
+
+
+@pytest.mark.parametrize("trained", [False, True])
+def test_neither_units_nor_a_loud_channel_decide_the_alignment(trained):
+    rng = np.random.default_rng(0)
+    for seed in range(6):
+        features, phases = performance(seed)
+        loud = np.column_stack([features * [1e-3, 1, 1, 1e-2, 50, 1], rng.normal(1e5, 1e3, len(phases))])
+        write(f"clean/features/{seed}.npy", features), write(f"loud/features/{seed}.npy", loud)
+        write(f"truth/{seed}", phases)
+
+    def carried(root):
+        if trained:
+            segkit("align", "train", "--dataset", "folder", "--root", root, *BRIEF, "-o", f"{root}.model")
+        model = ("--model", f"{root}.model") * trained
+        segkit("align", "transfer", f"{root}/features/0.npy", root, "--labels", "truth/0", *model, "-o", f"{root}.csv")
+        return segkit_json("score", f"{root}.csv", "truth", "--protocol", "mstcn")["mof"]
+
+    assert carried("loud") > carried("clean") - 3 > 80

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from segkit.align.weighting import channel_weights
 from segkit.core.arrays import Floats, Ints, principal_axes
 from segkit.core.recording import Series, same_dims
 
@@ -13,12 +14,13 @@ def fit_projection(many: Sequence[Series], most: int) -> dict[str, np.ndarray]:
     same_dims(many)
     step = -(-sum(map(len, many)) // 4000)
     rows = np.concatenate([series.features[::step] - series.features.mean(axis=0) for series in many], dtype=float)
+    rows *= (weights := channel_weights(many))
     rows /= (size := np.abs(rows).max() or 1)
     basis = principal_axes(rows, 4 * most) if rows.shape[1] > 4 * most else np.eye(rows.shape[1])
     _, spreads, axes = np.linalg.svd(rows @ basis, full_matrices=False)
     count = min(most, max(1, np.count_nonzero(spreads > 1e-4 * spreads[0])))
     projection = basis @ axes[:count].T / np.sqrt(spreads[:count] + 1e-30)
-    return {"projection": projection / ((rows @ projection).std() * size or np.inf)}
+    return {"projection": weights[:, None] * projection / ((rows @ projection).std() * size or np.inf)}
 
 
 def project(arrays: Mapping[str, np.ndarray], features: Floats) -> Floats:

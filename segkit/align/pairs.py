@@ -6,6 +6,7 @@ import numpy as np
 
 from segkit.align.models import Model
 from segkit.align.warping.hard import Alignment, dtw
+from segkit.align.weighting import channel_weights
 from segkit.core.arrays import Ints
 from segkit.core.channels import in_one_order, in_order
 from segkit.core.errors import InputError
@@ -43,11 +44,19 @@ def embedded(recording: Recording, model: Model | None) -> Recording:
     return replace(recording, series=Series(model.embed(series), series.frames), channels=None)
 
 
-def pair(first: Recording, second: Recording, band: int | None = None, subsequence: bool = False) -> Pairing:
-    """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer."""
+def pair(
+    first: Recording, second: Recording, band: int | None = None, subsequence: bool = False, weigh: bool = True
+) -> Pairing:
+    """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer.
+
+    Channels are weighed against each other, unless `weigh` is off, as it should be for a model's embedding.
+    """
     first, second = in_one_order([first, second])
     same_dims([first.series, second.series])
     x, y = first.series.features, second.series.features
+    if weigh:
+        centre, weights = x.mean(axis=0, dtype=float), channel_weights([first.series, second.series])
+        x, y = (((one - centre) * weights).astype(np.result_type(one, np.float32)) for one in (x, y))
     if subsequence and len(x) > len(y):
         found = dtw(y, x, band, subsequence)
         return Pairing(first, second, replace(found, path=found.path[:, ::-1]))
@@ -55,10 +64,10 @@ def pair(first: Recording, second: Recording, band: int | None = None, subsequen
 
 
 def transfer(
-    reference: Recording, target: Recording, band: int | None = None, subsequence: bool = False
+    reference: Recording, target: Recording, band: int | None = None, subsequence: bool = False, weigh: bool = True
 ) -> Segmentation:
     """The target's segments: each frame takes the label of the reference's frame that it is matched with."""
     if reference.truth is None:
         raise InputError(f"{reference.name}: the reference has no labels to carry")
-    labels = reference.truth.labels[pair(target, reference, band, subsequence).mapping]
+    labels = reference.truth.labels[pair(target, reference, band, subsequence, weigh).mapping]
     return replace(Segmentation.from_labels(labels, reference.truth.names), clock=target.clock)

@@ -102,7 +102,7 @@ def pair(
     model = match.loaded()
     reader = reader_of(reading, model)
     a, b = (pairs.embedded(reader.read(path), model) for path in (first, second))
-    found = pairs.pair(a, b, match.band, match.subsequence)
+    found = pairs.pair(a, b, match.band, match.subsequence, weigh=model is None)
     show(form, pairing_json(found), pairing_grid(found, most=20 if form == Format.table else None))
     for path in outputs:
         write_pairing(path, found, (first, second))
@@ -131,7 +131,7 @@ def transfer(
     known = pairs.embedded(reader.read(reference), model)
     known = with_truth(known, read_labels(labels, Target(known.name, known.frames, known.clock)))
     others = (pairs.embedded(reader.read(path), model) for path in files.values())
-    carried = (pairs.transfer(known, other, match.band, match.subsequence) for other in others)
+    carried = (pairs.transfer(known, other, match.band, match.subsequence, weigh=model is None) for other in others)
     deliver(list(map(annotation, files, files.values(), carried)), export, where)
 
 
