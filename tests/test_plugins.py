@@ -25,7 +25,7 @@ def test_the_ruptures_clusterer_runs(with_examples):
     options = ("--method", "raw", "--clusterers", "ruptures", "--set", "ruptures.kernel=linear", "--format", "json")
     found = json.loads(process("train", *folder(), *options, env=with_examples).stdout)
     assert found["scores"]["ruptures"]["mof"] > 95
-    assert (found["params"]["ruptures.kernel"], found["versions"]["segkit-ruptures"]) == ("linear", "0.1.0")
+    assert found["params"]["ruptures.kernel"] == "linear" and found["versions"]["segkit-ruptures"].startswith("0.1.0+")
 
 
 def test_every_kind_in_the_template_runs_and_sweeps(with_examples):

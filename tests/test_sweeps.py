@@ -45,6 +45,22 @@ def test_shared_work_is_done_once_and_a_new_plugin_version_is_not_taken_for_done
     assert (run_count(), len(calls())) == (6, 6)
 
 
+def test_an_edited_plugin_is_run_again_and_not_averaged_with_its_past():
+    sweep = ("sweep", *folder(), *trouble("nothing", 0))
+    process(*sweep, env=plugin("trouble", TROUBLE))
+    assert "1 of 2 runs were in the store" in process(*sweep, "--seeds", 2, env=plugin("trouble", TROUBLE)).stderr
+    process(*sweep, env=plugin("trouble", TROUBLE.replace("* k //", "* 1 //")))
+    rows = {row["runs"]: row for row in segkit_json("compare", "--by", "code") if not row["baseline"]}
+    assert rows[2]["mof"] > rows[1]["mof"]
+    chosen = ("--where", f"code={rows[1]['code'][-8:]}", "--where", f"data={rows[1]['params']['data'][:8]}")
+    assert {tuple(row["run_ids"]) for row in segkit_json("compare", "--by", "data", *chosen)} == {(3,)}
+
+
+def test_a_plugins_exception_is_shown_with_its_place():
+    told = process("train", *folder(), *trouble("raise", 120), code=1, env=plugin("trouble", TROUBLE)).stderr
+    assert "trouble.py" in told and 'raise KeyError("oops")' in told
+
+
 def test_a_bad_or_huge_sweep_is_refused_before_any_work():
     assert "hellinger" in segkit("sweep", *folder(), "--vary", "loss=kl,oops", code=2).stderr
     assert "window" in segkit("sweep", *folder(), "--vary", "windo=1,2", code=2).stderr

@@ -128,6 +128,9 @@ def show_result(result: "Result", form: Format) -> None:
 
 def _tell_failures(result: "Result") -> None:
     _tell_some([f"error: {outcome.name}: {outcome.error}" for outcome in result.failures], result.run.id)
+    if trace := next((outcome.traceback for outcome in result.failures if outcome.traceback), None):
+        tell(f"The first was raised here; `segkit runs show {result.run.id} --format json` has every traceback:")
+        tell(trace[trace.rfind('  File "') :].rstrip())
     tell(
         f"{len(result.failures)} of {result.videos} recordings failed, so run {result.run.id} is "
         f"{result.run.status} and `compare` leaves it out. Fix them, or name them in --exclude"

@@ -93,12 +93,12 @@ def _choose(
     runs = store.runs(ids)
     if not runs:
         raise store.empty()
-    keys = [*dict.fromkeys(key for run in runs for key in run.params), "clusterer"]
+    keys = [*dict.fromkeys(key for run in runs for key in run.params), "data", "code", "clusterer"]
     for key in [*by, *(key for key, _ in where)]:
         if key not in keys:
             raise unknown("key", key, keys)
     for key, value in where:
-        values = [run.variants if key == "clusterer" else [run.params.get(key)] for run in runs]
+        values = [_values(run, key) for run in runs]
         runs = [run for run, held in zip(runs, values, strict=True) if any(_is(one, value) for one in held)]
         if not runs:
             present = {str(one) for held in values for one in held if one is not None}
@@ -108,6 +108,19 @@ def _choose(
     if len(unfinished) == len(runs):
         raise SegkitError("no complete run to compare. `segkit runs show RUN` tells what a run lacks")
     return [run for run in runs if run.status == "complete"]
+
+
+def _values(run: Run, key: str) -> list[Any]:
+    """What `--where` may give for the key to choose this run."""
+    if key == "data":
+        return [run.fingerprint, run.fingerprint[:8]]
+    if key == "code":
+        return [_code(run), *(version.rpartition("+")[2] for version in run.versions.values())]
+    return list(run.variants) if key == "clusterer" else [run.params.get(key)]
+
+
+def _code(run: Run) -> str:
+    return ", ".join(f"{package} {version}" for package, version in sorted(run.versions.items()))
 
 
 def _is(held: Any, typed: str) -> bool:
@@ -138,8 +151,7 @@ def _group(runs: Sequence[Run], scores: dict[int, Summary], protocol: str | None
     for run in runs:  # oldest first, so that the latest repeat of a seed is the one that counts
         variants = run.variants
         params = {key: value for key, value in run.params.items() if key != "clusterers" and (by_seed or key != "seed")}
-        params |= {"protocol": protocol or params["protocol"], "data": run.fingerprint}
-        params["code"] = ", ".join(f"{package} {version}" for package, version in sorted(run.versions.items()))
+        params |= {"protocol": protocol or params["protocol"], "data": run.fingerprint, "code": _code(run)}
         owned = {key: key.partition(".")[0] for key in params if "." in key and key.partition(".")[0] in variants}
         shared = str(sorted(item for item in params.items() if item[0] not in owned))
         for variant in scores[run.id]:

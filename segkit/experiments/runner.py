@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from segkit.core.notes import note
 from segkit.core.progress import advance
 from segkit.experiments.data import Data
 from segkit.experiments.jobs import Census, Job
@@ -34,6 +35,8 @@ def run_settings(
     done = total - sum(len(job.entries) * len(job.trials) for job in jobs)
     for run in open_runs.keys() - left.keys():
         finish(store, open_runs[run][0])
+    if reused := len(set(ids)) - len(open_runs):
+        note(f"{reused} of {len(set(ids))} runs were in the store already, and are not run again")
     advance("recordings", done, total)
     for job, outcomes in workers.run(jobs):
         store.record(outcomes)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, get_origin, get_type_hints
 
 from segkit.core.errors import SegkitError, UsageError, describe, unknown
+from segkit.core.source import source_digest
 from segkit.registry.catalogue import Listing, Registry
 
 Params = dict[str, Any]
@@ -34,11 +35,11 @@ class Builder:
         self._registry, self._given, self._device = registry, given, device
         self.defaults: Mapping[str, Any] = {}
         self.used: set[str] = set()
-        self.versions: dict[str, str] = {}
+        self._listings: list[Listing] = []
 
     def build(self, kind: str, name: object) -> Component:
         listing = self._registry.find(kind, name)
-        self.versions[listing.package] = listing.version
+        self._listings.append(listing)
         cls = listing.load()
         arguments: Params = {}
         options: Params = {}
@@ -60,6 +61,12 @@ class Builder:
         for field in option_fields(cls):
             options.setdefault(option_key(listing.name, field), _storable(getattr(instance, field.name)))
         return Component(listing.name, instance, options)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Each package that was used, as VERSION+DIGEST of its source, since people edit without raising a version."""
+        packages = {one.package: one.version for one in self._listings}
+        return {name: f"{version}+{source_digest(*self._registry.modules(name))}" for name, version in packages.items()}
 
     def _parts(self, key: str, field: Field[Any], names: Any, options: Params) -> Any:
         several = isinstance(field.metadata["names"], tuple)

@@ -1,5 +1,6 @@
 """The components on offer, by kind and name."""
 
+import re
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -54,6 +55,11 @@ class Registry:
 
     def names(self, kind: str) -> list[str]:
         return [name for of_kind, name in self.listings if of_kind == kind]
+
+    def modules(self, package: str) -> list[str]:
+        """The top-level modules that hold a distribution's components."""
+        targets = (one.target for one in self.listings.values() if one.package == package)
+        return [re.split("[.:]", target if isinstance(target, str) else target.__module__)[0] for target in targets]
 
     def find(self, kind: str, name: object) -> Listing:
         if (listing := self.listings.get((kind, str(name).strip().lower()))) is None:

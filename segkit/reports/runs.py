@@ -39,7 +39,7 @@ def result_grid(result: Result, every_metric: bool = False) -> Grid:
     if not result.scores:
         reason = "it has not finished" if run.status == "incomplete" else "no labelled recording was finished"
         hint = f"No scores: {reason}." + f" `segkit runs export {run.id} -o DIR` writes its segments." * (
-            run.task == "segment"
+            run.task == "segment" and finished > 0
         )
         return Grid([], [], title, [hint])
     scores = {**result.scores, **({EQUAL_SPLIT: result.baseline} if result.baseline else {})}

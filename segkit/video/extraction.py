@@ -17,11 +17,12 @@ from segkit.core.errors import InputError, SegkitError
 from segkit.core.notes import note
 from segkit.core.progress import advance
 from segkit.core.recording import Recording, Series
+from segkit.core.source import source_digest
 from segkit.formats.files import digest, existing, reading, replacing
 from segkit.video.decoding import clock_of, count_frames, frames_of
 
 _BATCH = 32
-_CACHE_VERSION = 1  # goes up whenever a built-in encoder's output changes
+_CACHE_VERSION = 1  # goes up whenever decoding or sampling changes the features
 
 
 def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
@@ -58,6 +59,7 @@ def _key(path: Path, encoder: Any, budget: int) -> str:
     settings = [
         type(encoder).__module__,
         type(encoder).__qualname__,
+        source_digest(type(encoder).__module__),
         {k: v for k, v in options.items() if k != "device"},
     ]
     return hashlib.sha256(
