@@ -23,11 +23,11 @@ scores = {method: run.scores["model"] for method, run in runs.items()} | {
 table("Penn Action, mean over actions", ["", *METRICS], [[n, *(s[m] for m in METRICS)] for n, s in scores.items()], 3)
 
 
-def carried(clips, model=None):
+def carried(clips, model=None, weigh=False):
     """The share of frames that are right, with each of the first three clips as the reference."""
     pairs = [(reference, target) for reference in clips[:3] for target in clips if target is not reference]
     found = [
-        (transfer(embedded(reference, model), embedded(target, model), weigh=model is None), target.truth)
+        (transfer(embedded(reference, model), embedded(target, model), weigh=weigh), target.truth)
         for reference, target in pairs
     ]
     return 100 * np.mean([np.mean(np.take(a.names, a.labels) == np.take(b.names, b.labels)) for a, b in found])
@@ -44,6 +44,10 @@ for title, params in {
     )
     started = time.perf_counter()
     model = align.fit([clip.series.features for clip in clips])
-    rows.append([title, time.perf_counter() - started, carried(clips), carried(clips, model)])
-rows.append(["clock", None, carried([replace(c, series=Series.of(np.linspace(0, 1, c.frames))) for c in clips]), None])
-table("Golf, frames right", ["features", "seconds of training", "plain DTW", "tempo"], rows)
+    rows.append(
+        [title, time.perf_counter() - started, carried(clips), carried(clips, weigh=True), carried(clips, model)]
+    )
+rows.append(
+    ["clock", None, carried([replace(c, series=Series.of(np.linspace(0, 1, c.frames))) for c in clips]), None, None]
+)
+table("Golf, frames right", ["features", "seconds of training", "plain DTW", "no model", "tempo"], rows)

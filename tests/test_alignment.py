@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import real, segkit, segkit_json, write
+from helpers import real, segkit, segkit_json, steps, write
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import kendalltau
@@ -261,3 +261,11 @@ def test_neither_units_nor_a_loud_channel_decide_the_alignment(trained):
         return segkit_json("score", f"{root}.csv", "truth", "--protocol", "mstcn")["mof"]
 
     assert carried("loud") > carried("clean") - 3 > 80
+
+
+@pytest.mark.parametrize(("lengths", "offset"), [((30, 50, 40), 5), ((200, 8, 8), 0)])
+def test_an_offset_is_removed_and_another_use_of_time_is_not_taken_for_one(lengths, offset):
+    (first, labels), (second, _) = steps((30, 40, 60), noise=0.1), steps(lengths, noise=0.1, seed=1)
+    write("a.npy", first), write("a.txt", labels), write("b.npy", second + offset * first[0])
+    (found,) = segkit_json("align", "transfer", "a.npy", "b.npy", "--labels", "a.txt")
+    assert [segment["end"] for segment in found["segments"]] == np.cumsum(lengths).tolist()

@@ -7,11 +7,14 @@ import numpy as np
 from segkit.align.models import Model
 from segkit.align.warping.hard import Alignment, dtw
 from segkit.align.weighting import channel_weights
-from segkit.core.arrays import Ints
+from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import in_one_order, in_order
 from segkit.core.errors import InputError
 from segkit.core.recording import Recording, Series, same_dims
 from segkit.core.segmentation import Segmentation
+
+_TRIAL_ROWS = 500
+_CLEARLY = 0.9
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,30 @@ def pair(
 ) -> Pairing:
     """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer.
 
-    Channels are weighed against each other, unless `weigh` is off, as it should be for a model's embedding.
+    Channels are weighed and levelled, unless `weigh` is off, as it should be for a model's embedding.
     """
     first, second = in_one_order([first, second])
     same_dims([first.series, second.series])
     x, y = first.series.features, second.series.features
     if weigh:
-        centre, weights = x.mean(axis=0, dtype=float), channel_weights([first.series, second.series])
-        x, y = (((one - centre) * weights).astype(np.result_type(one, np.float32)) for one in (x, y))
+        x, y = _comparable(first.series, second.series, whole=not subsequence)
     if subsequence and len(x) > len(y):
         found = dtw(y, x, band, subsequence)
         return Pairing(first, second, replace(found, path=found.path[:, ::-1]))
     return Pairing(first, second, dtw(x, y, band, subsequence))
+
+
+def _comparable(first: Series, second: Series, whole: bool) -> tuple[Floats, Floats]:
+    """The weighed features. `whole` recordings lose the difference of their means too, if they then align better.
+
+    That difference is the person and the scene, unless the two spend their time very differently.
+    """
+    centre, weights = first.features.mean(axis=0, dtype=float), channel_weights([first, second])
+    x, y = (((s.features - centre) * weights).astype(np.result_type(s.features, np.float32)) for s in (first, second))
+    offset, (few_x, few_y) = y.mean(axis=0), (one[:: -(-len(one) // _TRIAL_ROWS)] for one in (x, y))
+    if whole and dtw(few_x, few_y - offset).cost < _CLEARLY * dtw(few_x, few_y).cost:
+        y -= offset
+    return x, y
 
 
 def transfer(
