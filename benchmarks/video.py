@@ -19,6 +19,7 @@ from segkit.video.pretrained import DINOv2, normalised
 ENCODERS = {
     "dinov2-small, 112 px": {},
     "the same without motion": {"dinov2-small.motion": False},
+    "the same without grain": {"dinov2-small.grain": 0},
     "dinov2-small, 224 px": {"dinov2-small.size": 224},
     "resnet-50, 112 px": {"encoder": "resnet-50"},
     "light": {"encoder": "light"},

@@ -15,7 +15,7 @@ from segkit.datasets.breakfast import Breakfast
 from segkit.formats.labels import read_labels
 from segkit.reading import Reader
 from segkit.video.decoding import frames_of
-from segkit.video.light import Light, Pixels
+from segkit.video.light import Light, Pixels, motion
 
 av = pytest.importorskip("av")
 LIGHT = ("--encoder", "light")
@@ -211,6 +211,34 @@ def test_the_papers_encoder_takes_real_steps():
     )
     assert len(set(model.losses)) == 4
     np.testing.assert_allclose(np.linalg.norm(model.embed(clips[0]), axis=1), 1, atol=1e-5)
+
+
+def test_the_shape_of_a_movement_is_the_same_anywhere_in_the_picture():
+    frames = np.zeros((3, 56, 56, 3), np.uint8)
+    frames[0, 5:15, 5:9] = frames[1, 30:40, 41:45] = frames[2, 5:9, 5:15] = 255
+    here, there, other = motion(frames, np.zeros_like(frames))[:, -256:]
+    assert np.allclose(here, there, atol=1e-3) and not np.allclose(here, other, atol=0.05)
+
+
+def test_a_cut_is_no_movement():
+    moving = Reader(encoder=Light()).read(film("a.mp4")).series.features[:, -360:].sum(axis=1)
+    assert moving[[20, 50]].max() < 1.5 * np.median(moving)
+
+
+def test_slides_are_not_split_at_keyframes():
+    real("golf")  # the model is downloaded only where real data is tested too
+    av, rng = pytest.importorskip("av"), np.random.default_rng(0)
+    with av.open("slides.mp4", "w") as container:
+        stream = container.add_stream("h264", 25, {"qp": "28", "g": "25"}, width=320, height=240)
+        for length in (70, 90, 60):
+            slide = np.full((240, 320, 3), 235)
+            for top in range(30, 200, 22):
+                slide[top : top + 8, 20 : rng.integers(40, 300)] = 30
+            for _ in range(length):
+                picture = (slide + rng.integers(-5, 6, slide.shape)).astype(np.uint8)
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(stream.encode())
+    assert segment("slides.mp4").bounds.tolist() == [0, 70, 160, 220]
 
 
 def test_the_default_encoder_on_a_real_video():

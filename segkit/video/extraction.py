@@ -22,7 +22,7 @@ from segkit.formats.files import digest, existing, reading, replacing
 from segkit.video.decoding import clock_of, count_frames, frames_of
 
 _BATCH = 32
-_CACHE_VERSION = 1  # goes up whenever decoding or sampling changes the features
+_CACHE_VERSION = 1  # goes up whenever features change through code outside the encoder's own module
 
 
 def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
@@ -79,7 +79,7 @@ def _extract(path: Path, encoder: Encoder, budget: int) -> dict[str, Any]:
             if len(parts[-1]) != len(batch[0]):
                 raise SegkitError(f"the encoder gave {len(parts[-1])} rows for {len(batch[0])} frames")
             advance(f"frames of {path.name}", min(len(seconds), total), total)
-    features = np.concatenate(parts)
+    features = getattr(encoder, "finish", np.asarray)(np.concatenate(parts))
     if features.dtype != np.uint8:  # pixels stay bytes
         features = as_features(features.astype(np.float32), f"the features of {path}")
     return {"features": features, "frames": np.arange(0, len(seconds), step), "seconds": np.array(seconds)}

@@ -10,6 +10,8 @@ from segkit.core.arrays import Floats
 
 Size = Annotated[int, Ge(56), Le(1024)]
 _SIDE = 56
+_WAVES = 16
+_MOTION_DIMS = 8 * 8 + 8 * 5 + _WAVES**2
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,10 @@ class Light:
         small = _shrunk(frames)
         down, across = np.gradient(small.mean(axis=3), axis=(1, 2))
         edges = _around(np.arctan2(down, across) / np.pi, 6) * np.hypot(down, across)[..., None]
-        return np.column_stack([_pooled(small, 2), np.sqrt(_pooled(edges, 2)), motion(frames, previous)])
+        return np.column_stack([_pooled(small, 7), np.sqrt(_pooled(edges, 2)), motion(frames, previous)])
+
+    def finish(self, features: Floats) -> Floats:
+        return without_jolts(features)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,10 @@ class Pixels:
 
 
 def motion(frames: np.ndarray, previous: np.ndarray) -> Floats:
-    """Where the picture changes, on an 8 x 8 grid; and how much of it moves in 8 directions at 5 speeds."""
+    """Where the picture changes, on an 8 x 8 grid, and how much of it moves in 8 directions at 5 speeds.
+
+    Then the shape of the change, wherever in the picture it is: the strength of its slowest spatial frequencies.
+    """
     from scipy.ndimage import uniform_filter
 
     now, before = _shrunk(frames).mean(axis=3), _shrunk(previous).mean(axis=3)
@@ -47,7 +55,17 @@ def motion(frames: np.ndarray, previous: np.ndarray) -> Floats:
     octave = np.minimum(np.log2(np.hypot(across, down) + 1e-6) + 3, 4)
     speeds = np.maximum(1 - np.abs(octave[..., None] - np.arange(5, dtype=np.float32)), 0)
     flow = directions.reshape(len(t), -1, 8).transpose(0, 2, 1) @ speeds.reshape(len(t), -1, 5) / _SIDE**2
-    return 4 * np.sqrt(np.column_stack([_pooled(np.abs(t), 8), flow.reshape(len(t), -1)]))
+    waves = np.abs(np.fft.rfft2(np.abs(t), norm="forward"))[:, np.arange(_WAVES) - _WAVES // 2, :_WAVES]
+    shape = waves.reshape(len(t), -1) / 4  # four times the grid's channels, with no more weight
+    return 4 * np.sqrt(np.column_stack([_pooled(np.abs(t), 8), flow.reshape(len(t), -1), shape]))
+
+
+def without_jolts(features: Floats) -> Floats:
+    """A video's features, which end in `motion`, with that as the median of three rows: a cut is no movement."""
+    from scipy.ndimage import median_filter
+
+    moving = median_filter(features[:, -_MOTION_DIMS:], (3, 1), mode="mirror")
+    return np.column_stack([features[:, :-_MOTION_DIMS], moving])
 
 
 def _shrunk(frames: np.ndarray) -> Floats:

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from annotated_types import Ge, Le
 
 from segkit.core.arrays import Floats, unit_rows
 from segkit.core.errors import SegkitError
 from segkit.formats.files import digest
 from segkit.video import extra
-from segkit.video.light import Size, motion
+from segkit.video.light import Size, motion, without_jolts
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Pretrained:
     model: str = "facebook/dinov2-small"
     size: Size = 112
     motion: bool = True
+    grain: Annotated[int, Ge(0), Le(100)] = 16
+    """The most levels of noise that are added to a pixel."""
     device: str = "auto"
 
     @property
@@ -33,9 +36,12 @@ class Pretrained:
 
         network = _prepared(self.model, self.device)
         with torch.inference_mode():
-            output = network(normalised(frames, network.device).to(network.dtype)).pooler_output
+            output = network(normalised(_grainy(frames, self.grain), network.device).to(network.dtype)).pooler_output
         looks = unit_rows(output.flatten(1).float().cpu().numpy())
         return np.column_stack([looks, motion(frames, previous)]) if self.motion else looks
+
+    def finish(self, features: Floats) -> Floats:
+        return without_jolts(features) if self.motion else features
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,15 @@ class ResNet(Pretrained):
     model: str = "microsoft/resnet-50"
 
 
+def _grainy(frames: np.ndarray, grain: int) -> np.ndarray:
+    """A network sees the faint patterns that a codec draws anew at each keyframe; in a still scene, each would start
+    a segment. Noise hides them. It is seeded by the frames, so a video always gives the same features."""
+    noise = np.random.default_rng(int(frames.sum())).integers(-grain, grain + 1, frames.shape, np.int16)
+    return frames + noise
+
+
 def normalised(frames: np.ndarray, device: Any) -> Any:
-    """(n, height, width, 3) bytes as the (n, 3, height, width) input of a model trained on ImageNet's statistics."""
+    """(n, height, width, 3) levels from 0 to 255 as the (n, 3, height, width) input of a model trained on ImageNet's statistics."""
     import torch
 
     mean, deviation = (255 * torch.tensor(v, device=device) for v in ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
