@@ -229,18 +229,19 @@ def test_columns_are_matched_by_name():
     def results(root):
         first, second = f"{root}/features/0.csv", f"{root}/features/1.csv"
         trained = segkit_json("align", "train", "--dataset", "folder", "--root", root, *BRIEF, "-o", f"{root}.model")
-        segkit("align", "average", first, second, "-o", f"{root}.npy")
+        segkit("align", "average", first, second, "-o", f"{root}.csv")
         return [
             trained["scores"],
-            np.load(f"{root}.npy").tolist(),
+            Path(f"{root}.csv").read_text(),
             segkit_json("segment", root, "--together"),
             segkit_json("align", "pair", first, second),
             segkit_json("align", "pair", second, f"{root}/features/2.csv", "--model", f"{root}.model"),
         ]
 
     assert results("mixed") == results("tidy")
+    assert Path("mixed.csv").read_text().startswith("a,b,c,d,e,f\n")
     table("other.csv", features, "bcdefg"), table("renamed.csv", features, "uvwxyz")
-    assert "same columns" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
+    assert "'a', 'g'" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
     assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv").stderr
 
 
@@ -267,5 +268,29 @@ def test_neither_units_nor_a_loud_channel_decide_the_alignment(trained):
 def test_an_offset_is_removed_and_another_use_of_time_is_not_taken_for_one(lengths, offset):
     (first, labels), (second, _) = steps((30, 40, 60), noise=0.1), steps(lengths, noise=0.1, seed=1)
     write("a.npy", first), write("a.txt", labels), write("b.npy", second + offset * first[0])
-    (found,) = segkit_json("align", "transfer", "a.npy", "b.npy", "--labels", "a.txt")
-    assert [segment["end"] for segment in found["segments"]] == np.cumsum(lengths).tolist()
+    assert [end for _, end in ends()] == np.cumsum(lengths).tolist()
+
+
+def ends(*options):
+    (found,) = segkit_json("align", "transfer", "a.npy", "b.npy", "--labels", "a.txt", *options)
+    return [(segment["label"], segment["end"]) for segment in found["segments"]]
+
+
+def test_other_units_and_many_loud_channels_are_survived():
+    rng = np.random.default_rng(0)
+    (first, labels), (second, _) = steps((30, 40, 60), noise=0.1), steps((60, 20, 50), noise=0.1, seed=1)
+    write("a.txt", labels)
+    for name, features in (("a.npy", first), ("b.npy", 1000 * second)):
+        write(name, np.column_stack([features, features.std() * rng.normal(0, 50, (130, 10))]))
+    assert ends() == [("0", 60), ("1", 80), ("2", 130)]
+
+
+def test_a_reference_is_found_within_a_warmer_room_and_the_rest_is_background():
+    (first, labels), (second, _) = (
+        steps((30, 40, 20), noise=0.1),
+        steps((50, 60, 20, 50, 40), [3, 0, 1, 2, 4], noise=0.1),
+    )
+    write("a.txt", labels)
+    write("a.npy", np.column_stack([first, np.linspace(21.5, 21.51, 90)]))
+    write("b.npy", np.column_stack([second, np.linspace(21, 21.3, 220)]))
+    assert ends("--subsequence") == [("background", 50), ("0", 110), ("1", 130), ("2", 180), ("background", 220)]

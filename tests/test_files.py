@@ -149,6 +149,16 @@ def test_labels_as_people_save_them(case):
     assert [(s.start, s.end, s.label) for s in found.segments] == [(0, 2, "pour café"), (2, 5, "stir")]
 
 
+def test_the_right_recording_is_picked_from_a_file_of_several():
+    rows = "name,start,end,label\nalice/take,0,5,a\nbob/take,0,2,b\nBob/Take,2,5,c\nbob/take.2,0,5,d\n"
+    for name, classes in {"/home/bob/take.csv": {"b", "c"}, "alice/take": {"a"}, "bob/take.2": {"d"}}.items():
+        assert read_labels(write("all.csv", rows), Target(name)).classes == classes
+    for content, name, message in [(rows, "take", "no single one"), (rows + ",5,6,e\n", "bob/take", "line 6")]:
+        with pytest.raises(InputError, match=message):
+            read_labels(write("all.csv", content), Target(name))
+    assert read_labels(write("one.csv", "name,start,end,label\nx,0,2,a\n,2,5,b\n"), Target("x")).classes == {"a", "b"}
+
+
 def test_labels_that_could_be_misread():
     assert read_labels(write("a.txt", "stand\n" * 3 + "step\n" * 4 + "turn\n" * 9)).bounds.tolist() == [0, 3, 7, 16]
     assert read_labels(write("a.txt", "step_1 \u2192 x\n" * 2)).classes == {"step_1 \u2192 x"}
@@ -242,3 +252,26 @@ def test_damaged_files_give_a_result_or_a_clear_error(seed):
                 assert found.bounds[0] == 0 and np.diff(found.bounds).min() > 0
         with contextlib.suppress(SegkitError):
             read_mapping(write("a.txt", damaged("0 cut\n1 mix\n", rng)))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "fps"),
+    [
+        ("x,y,z,millis", lambda i, v: [*v, 40 * i], 25),
+        ("x,y,z,packet", lambda i, v: [*v, 7 + i], None),
+        ("time,seconds_elapsed,x,y,z", lambda i, v: [17 * 10**17 + 4 * 10**7 * i, i / 25, *v], 25),
+        (
+            "Date,Time,x,y,z",
+            lambda i, v: [f"2024-05-0{1 + i // 9}", f"{'23:59' if i < 9 else '00:00'}:{(51 + i) % 60:02}", *v],
+            1,
+        ),
+        ("2,0,1", lambda i, v: v, None),
+        ("450,550,650", lambda i, v: v, None),
+    ],
+)
+def test_loggers_clocks_and_numeric_headers(header, row, fps):
+    values = np.random.default_rng(0).standard_normal((20, 3)).round(4)
+    lines = [header, *(",".join(map(str, row(i, one))) for i, one in enumerate(values))]
+    with collect_notes():
+        features, clock, _ = read_features(write("log.csv", "\n".join(lines)))
+    assert np.array_equal(features, values) and (clock and round(clock.fps, 6)) == fps

@@ -1,12 +1,13 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pympi
 import pytest
-from helpers import QUICK, folder, segkit, segkit_json, steps, write
+from helpers import COMMAND, QUICK, folder, segkit, segkit_json, steps, write
 
 from segkit import Segmentation
 from segkit.core.clock import Clock
@@ -131,3 +132,25 @@ def test_a_page_is_not_taken_for_labels():
     write("take.npy", steps()[0])
     segkit("segment", "take.npy", "-o", "take.html")
     assert "JSON" in segkit("score", "take.html", "take.html", code=1).stderr
+
+
+def test_recordings_of_one_name_in_two_folders_are_kept_apart():
+    for folder_name, lengths in {"alice": (40, 60, 50), "bob": (80, 30, 40)}.items():
+        features, labels = steps(lengths)
+        write(f"{folder_name}/take.npy", features), write(f"truth/{folder_name}/take.txt", labels)
+    segkit("segment", "alice", "bob", "-o", "both.csv")
+    for pair in [("both.csv", "truth"), ("both.csv", "truth/bob/take.txt"), ("truth/bob/take.txt", "both.csv")]:
+        found = segkit_json("score", *pair)
+        assert (found["mof"], found["videos"]) == (100, 2 if "truth" in pair else 1)
+    (carried,) = segkit_json("align", "transfer", "bob/take.npy", "bob/take.npy", "--labels", "both.csv")
+    assert carried["segments"][0]["end"] == 80
+
+
+def test_files_are_written_although_one_fails_or_the_output_is_closed():
+    timed_take(np.arange(150) / 25)
+    write("a.npy", steps()[0])
+    assert "1 of 2" in segkit("segment", "a.npy", "take.csv", "-o", "out", "--as", "vtt", code=1).stderr
+    assert Path("out/take.vtt").exists()
+    with subprocess.Popen([*COMMAND, "segment", "a.npy", "-o", "a.json"], stdout=subprocess.PIPE) as command:
+        command.stdout.close()
+    assert Path("a.json").exists()

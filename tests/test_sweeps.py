@@ -32,6 +32,8 @@ def test_only_changed_data_or_parameters_are_run_again():
     assert run_count() == 2
     segkit(*sweep, "window=5,9,13")
     assert run_count() == 3
+    either = segkit_json("compare", "--by", "window", "--where", "window=5", "--where", "window=13")
+    assert {row["window"] for row in either} == {5, 13}
     write("set/features/a.npy", np.load("set/features/a.npy")[::-1])
     segkit(*sweep, "window=5")
     assert run_count() == 4

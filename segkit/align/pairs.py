@@ -4,17 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from segkit.align.levelling import levelled
 from segkit.align.models import Model
 from segkit.align.warping.hard import Alignment, dtw
-from segkit.align.weighting import channel_weights
 from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import in_one_order, in_order
 from segkit.core.errors import InputError
 from segkit.core.recording import Recording, Series, same_dims
-from segkit.core.segmentation import Segmentation
-
-_TRIAL_ROWS = 500
-_CLEARLY = 0.9
+from segkit.core.segmentation import BACKGROUND, NO_LABEL, Segmentation
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,8 @@ class Pairing:
     second: Recording
     rows: Alignment
     """Between the rows of the two series, which may be samples of the recordings' frames."""
+    covered: tuple[int, int] | None = None
+    """If the second was found within the first: the rows from which and up to which the first shows it."""
 
     @property
     def path(self) -> Ints:
@@ -58,31 +57,36 @@ def pair(
     same_dims([first.series, second.series])
     x, y = first.series.features, second.series.features
     if weigh:
-        x, y = _comparable(first.series, second.series, whole=not subsequence)
+        x, y = levelled(first.series, second.series, subsequence)
     if subsequence and len(x) > len(y):
         found = dtw(y, x, band, subsequence)
-        return Pairing(first, second, replace(found, path=found.path[:, ::-1]))
+        return Pairing(first, second, replace(found, path=found.path[:, ::-1]), _covered(found, y, x))
     return Pairing(first, second, dtw(x, y, band, subsequence))
 
 
-def _comparable(first: Series, second: Series, whole: bool) -> tuple[Floats, Floats]:
-    """The weighed features. `whole` recordings lose the difference of their means too, if they then align better.
-
-    That difference is the person and the scene, unless the two spend their time very differently.
-    """
-    centre, weights = first.features.mean(axis=0, dtype=float), channel_weights([first, second])
-    x, y = (((s.features - centre) * weights).astype(np.result_type(s.features, np.float32)) for s in (first, second))
-    offset, (few_x, few_y) = y.mean(axis=0), (one[:: -(-len(one) // _TRIAL_ROWS)] for one in (x, y))
-    if whole and dtw(few_x, few_y - offset).cost < _CLEARLY * dtw(few_x, few_y).cost:
-        y -= offset
-    return x, y
+def _covered(found: Alignment, short: Floats, long: Floats) -> tuple[int, int]:
+    """The match, with the rows beside it that look like its ends: DTW takes as little as it can of a held pose."""
+    (_, first), (_, last), usual = found.path[0], found.path[-1], found.cost / len(found.path)
+    sides = ((long[:first][::-1], short[0]), (long[last + 1 :], short[-1]))
+    before, after = (
+        np.append(0, np.cumsum(np.square(rows - end).sum(axis=1) - 3 * usual)).argmin() for rows, end in sides
+    )
+    return int(first - before), int(last + 1 + after)
 
 
 def transfer(
     reference: Recording, target: Recording, band: int | None = None, subsequence: bool = False, weigh: bool = True
 ) -> Segmentation:
-    """The target's segments: each frame takes the label of the reference's frame that it is matched with."""
+    """The target's segments: each frame takes the label of the reference's frame that it is matched with.
+
+    Around a reference that was found as a subsequence, the target is background.
+    """
     if reference.truth is None:
         raise InputError(f"{reference.name}: the reference has no labels to carry")
-    labels = reference.truth.labels[pair(target, reference, band, subsequence, weigh).mapping]
-    return replace(Segmentation.from_labels(labels, reference.truth.names), clock=target.clock)
+    reference, target = in_one_order([reference, target])
+    found, names = pair(target, reference, band, subsequence, weigh), reference.truth.names
+    labels = reference.truth.labels[found.mapping]
+    if found.covered:
+        start, end = target.row_edges[list(found.covered)]
+        labels[:start] = labels[end:] = names.index(BACKGROUND) if names and BACKGROUND in names else NO_LABEL
+    return replace(Segmentation.from_labels(labels, names), clock=target.clock)

@@ -29,4 +29,5 @@ def channel_weights(many: Sequence[Series]) -> Floats:
     if not spread.any():
         return np.ones(len(spread))
     signal = np.maximum(1 - noise / np.maximum(variance, 1e-300), _LEAST_SIGNAL)
-    return (spread > 0) * np.sqrt(signal) / np.maximum(spread, np.sort(spread[spread > 0])[-_EQUALS:][0])
+    telling = spread[(spread > 0) & (signal >= min(0.5, signal[spread > 0].max()))]
+    return (spread > 0) * np.sqrt(signal) / np.maximum(spread, np.sort(telling)[-_EQUALS:][0])

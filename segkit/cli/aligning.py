@@ -129,7 +129,7 @@ def transfer(
     files, model = find_inputs(targets), match.loaded()
     where, reader = destination(export, files, [reference, labels]), reader_of(reading, model)
     known = pairs.embedded(reader.read(reference), model)
-    known = with_truth(known, read_labels(labels, Target(known.name, known.frames, known.clock)))
+    known = with_truth(known, read_labels(labels, Target(reference.absolute().as_posix(), known.frames, known.clock)))
     others = (pairs.embedded(reader.read(path), model) for path in files.values())
     carried = (pairs.transfer(known, other, match.band, match.subsequence, weigh=model is None) for other in others)
     deliver(list(map(annotation, files, files.values(), carried)), export, where)
@@ -150,7 +150,7 @@ def average(
 ) -> None:
     """Write the soft-DTW barycenter of several recordings."""
     from segkit.align.warping.averaging import barycenter
-    from segkit.core.channels import in_one_order
+    from segkit.core.channels import first_channels, in_one_order
     from segkit.formats.features import WRITTEN_SUFFIXES, write_features
     from segkit.reading import find_inputs
 
@@ -162,6 +162,6 @@ def average(
     check_output(output, WRITTEN_SUFFIXES, force, files)
     recordings = in_one_order([reader.read(path) for path in files])
     centre = barycenter([one.series.features for one in recordings], gamma, shares, length=length, band=band)
-    write_features(output, centre)
+    write_features(output, centre, channels=first_channels(recordings))
     about = {"output": str(output), "inputs": len(files), "frames": len(centre), "dims": centre.shape[1]}
     show(form, about, Grid(list(about), [list(about.values())]))

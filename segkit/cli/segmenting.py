@@ -121,10 +121,22 @@ def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequen
 
 
 def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None") -> None:
-    """Print the segments, then write them. Printing comes first, so that a file that fails loses nothing."""
+    """Print the segments and write them, so that if either fails, as a closed pipe does, the other is still done."""
+    from segkit.video.rendering import write_clips
+
+    try:
+        _print(found, export)
+    finally:
+        if where:
+            tell_written(where.write(found))
+        for one in found:
+            if export.clips and one.media:
+                tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
+
+
+def _print(found: Sequence["Annotation"], export: ExportOptions) -> None:
     from segkit.formats.segment_files import annotation_records, segment_rows
     from segkit.reports.timeline import segment_grid, timeline
-    from segkit.video.rendering import write_clips
 
     if export.form == Format.table:
         terminal = console()
@@ -132,8 +144,3 @@ def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destin
             terminal.print(segment_grid(one).terminal(), timeline(one, min(terminal.width, 100)), "", sep="\n")
     else:
         show(export.form, annotation_records(found), Grid(*segment_rows(found)))
-    if where:
-        tell_written(where.write(found))
-    for one in found:
-        if export.clips and one.media:
-            tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))

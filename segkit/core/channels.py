@@ -21,21 +21,19 @@ def in_one_order(recordings: Sequence[Recording]) -> list[Recording]:
 def in_order(recording: Recording, channels: tuple[str, ...] | None) -> Recording:
     """The recording with its columns in the order of `channels`. Without names to go by, they stay as they are."""
     own, series = recording.channels, recording.series
-    if own is None or channels is None or own == channels or len(own) != len(channels):
+    if own is None or channels is None or own == channels:
         return recording
     places = {name: i for i, name in enumerate(own)}
-    if len(places) == len(own) and places.keys() == set(channels):
+    if len(places) == len(own) == len(channels) and places.keys() == set(channels):
         features = series.features.take([places[name] for name in channels], axis=1)
         return replace(recording, series=Series(features, series.frames), channels=channels)
-    differing = [
-        (i, name, wanted) for i, (name, wanted) in enumerate(zip(own, channels, strict=True)) if name != wanted
-    ]
-    for i, name, wanted in differing:
-        if wanted in places:
-            raise InputError(
-                f"{recording.name}: feature {i + 1} is '{name}' where '{wanted}' is expected, and the headers do not "
-                "hold the same names, each once. Give the files the same columns"
-            )
-    _, name, wanted = differing[0]
-    note(f"{recording.name}: columns are matched by position, so '{name}' is taken for '{wanted}'")
+    differing = [(name, wanted) for name, wanted in zip(own, channels, strict=False) if name != wanted]
+    if len(own) != len(channels) or any(wanted in places for _, wanted in differing):
+        odd = ", ".join(map(repr, sorted(places.keys() ^ set(channels))[:6]))
+        problem = f"only one of them has {odd}" if odd else "they repeat a name, in another order"
+        raise InputError(
+            f"{recording.name}: its columns differ from those of the first file or the model: {problem}. "
+            "Give them the same columns"
+        )
+    note(f"{recording.name}: columns are matched by position, so '{differing[0][0]}' is taken for '{differing[0][1]}'")
     return recording

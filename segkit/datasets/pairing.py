@@ -16,11 +16,13 @@ TRIMMED = "trimmed to"
 def common_length(name: str, frames: int, labelled: int) -> int:
     """The shorter length, noted, if the two are close enough to describe the same recording."""
     if abs(frames - labelled) > MAX_MISMATCH:
+        advice = "Check that the two files belong together"
+        if frames > labelled:
+            advice += ", and that an unlabelled end is marked as background"
+        if frames > 4 * labelled:
+            advice += ". Spans in whole seconds need columns called start_seconds and end_seconds"
         raise InputError(
-            f"{name}: {frames} frames but {labelled} labels, a mismatch of more than {MAX_MISMATCH}. "
-            "Check that the two files belong together"
-            + "; spans in whole seconds need columns called start_seconds and end_seconds"
-            * (frames > 4 * labelled)
+            f"{name}: {frames} frames but {labelled} labels, a mismatch of more than {MAX_MISMATCH}. {advice}"
         )
     if frames != labelled:
         note(f"{frames} frames but {labelled} labels; {TRIMMED} {min(frames, labelled)}")

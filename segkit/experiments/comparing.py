@@ -4,6 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,14 +68,15 @@ def compare(
     metric: str | None = None,
     per_activity: bool = False,
 ) -> Comparison:
-    """The complete runs, or those among `runs`, that meet `where`; scored under `protocol` if one is given."""
-    chosen = _choose(store, by, where, runs)
+    """The complete runs, or those among `runs`, with one of `where`'s values for each key; under any `protocol`."""
+    wanted = {key: [value for other, value in where if other == key] for key, _ in where}
+    chosen = _choose(store, by, wanted, runs)
     if protocol and any(run.task == "segment" for run in chosen):  # alignment runs have no segments to score again
         chosen = [run for run in chosen if run.task == "segment"]
     scores = summaries(store, chosen, protocol)
     rows = _group(chosen, scores, protocol, "seed" in by)
-    for key, value in where:
-        rows = [row for row in rows if key != "clusterer" or row.baseline or _is(row.variant, value)]
+    if "clusterer" in wanted:
+        rows = [row for row in rows if row.baseline or any(_is(row.variant, value) for value in wanted["clusterer"])]
     if all(row.baseline for row in rows):
         raise SegkitError("none of those runs has scores to compare. Runs on data without labels have none")
     rows.sort(key=lambda row: (row.panel, [_order(row.params.get(key)) for key in by]))
@@ -87,22 +89,22 @@ def compare(
     return comparison
 
 
-def _choose(
-    store: Store, by: Sequence[str], where: Sequence[tuple[str, str]], ids: Collection[int] | None
-) -> list[Run]:
+def _choose(store: Store, by: Sequence[str], where: dict[str, list[str]], ids: Collection[int] | None) -> list[Run]:
     runs = store.runs(ids)
     if not runs:
         raise store.empty()
     keys = [*dict.fromkeys(key for run in runs for key in run.params), "data", "code", "clusterer"]
-    for key in [*by, *(key for key, _ in where)]:
+    for key in [*by, *where]:
         if key not in keys:
             raise unknown("key", key, keys)
-    for key, value in where:
+    for key, typed in where.items():
         values = [_values(run, key) for run in runs]
-        runs = [run for run, held in zip(runs, values, strict=True) if any(_is(one, value) for one in held)]
+        runs = [run for run, held in zip(runs, values, strict=True) if any(starmap(_is, product(held, typed)))]
         if not runs:
             present = {str(one) for held in values for one in held if one is not None}
-            raise UsageError(f"no run has {key}={value}. They have: {', '.join(sorted(present, key=natural))}")
+            raise UsageError(
+                f"no run has {key}={' or '.join(typed)}. They have: {', '.join(sorted(present, key=natural))}"
+            )
     if unfinished := [str(run.id) for run in runs if run.status != "complete"]:
         note(f"runs that are not complete are left out: {', '.join(unfinished[:20])}{' ...' * (len(unfinished) > 20)}")
     if len(unfinished) == len(runs):

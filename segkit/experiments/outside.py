@@ -32,7 +32,7 @@ def score_files(
     rules = protocol(protocol_name)
     cases = []
     for place, predicted, true in _pairs(prediction, truth):
-        found, expected = _read_both(Path(place).name, predicted, true, None if fps is None else Clock(fps))
+        found, expected = _read_both(place, predicted, true, None if fps is None else Clock(fps))
         cases.append(Case(found, expected, _activity(place, activity)))
     classes = {name.casefold() for case in cases for name in case.truth.classes}
     if rules.scope == "names" and not any(name.casefold() in classes for c in cases for name in c.prediction.classes):
@@ -55,9 +55,10 @@ def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
         raise InputError(f"{prediction}: the folder holds no predictions")
     if not truth.is_dir():
         if len(found) > 1 and len(recordings_in(truth)) == 1:
-            found = [pair for pair in found if Path(pair[0]).name.casefold() == truth.stem.casefold()]
-        if not found:
-            raise InputError(f"{prediction} holds several recordings, and none is called {truth.stem}")
+            place = Target(truth.absolute().as_posix()).among(prediction, list(dict(found)))
+            found = [(place, dict(found)[place])]
+        elif len(found) == 1 and prediction.is_file():  # its folder may tell which of several recordings it is
+            found = [(prediction.absolute().with_name(found[0][0]).as_posix(), prediction)]
         return [(place, path, truth) for place, path in found]
     truths, pairs = LabelFolder(truth), []
     for place, path in found:
@@ -71,7 +72,8 @@ def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
 
 def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> tuple[Segmentation, Segmentation]:
     """Either file may lack the length or the clock, which the other then gives."""
-    clock = _own_clock(name, predicted) or _own_clock(name, true) or given
+    own = filter(None, (_own_clock(name, path) for path in (predicted, true)))
+    clock = min(own, key=lambda one: one.edges is None, default=given)  # a bare rate does not say when frame 0 is
     with collect_notes():
         first = read_labels(predicted, Target(name, None, clock))
     truth = read_labels(true, Target(name, first.frames, clock))
@@ -79,7 +81,7 @@ def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> t
     with collect_notes() as notes:
         length = common_length(str(predicted), found.frames, truth.frames)
     for text in notes:
-        note(f"{name}: {text}")
+        note(f"{Path(name).name}: {text}")
     return found.head(length), truth.head(length)
 
 

@@ -1,6 +1,7 @@
 """Feature files. Columns that count frames or give the time are told apart from the features."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ from segkit.core.clock import Clock
 from segkit.core.errors import InputError, unknown
 from segkit.core.notes import note
 from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
-from segkit.formats.cells import ticks_per_second
+from segkit.formats.cells import csv_text, ticks_per_second
 from segkit.formats.files import replacing
 from segkit.formats.numeric import Columns, read_columns
 from segkit.formats.table import key, read_table
@@ -22,6 +23,7 @@ WRITTEN_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
 _INDEX = re.compile(r"unnamed \d+|(frame|sample|row)s?( ?(id|idx|index|no|nr|num|number))?|index|idx|id|no|nr|[in]|")
 _TIME = re.compile(r"(.* )?(t|time ?stamps?|times?|elapsed|seconds|secs?|millis|milliseconds|ms)( .*)?|s")
 _LABELS = re.compile(r"(labels?|class|ground ?truth|gt|activity|action)( id)?")
+_DAY = 86_400
 _ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
 
 
@@ -63,23 +65,31 @@ def read_features(path: Path, options: FileOptions | None = None) -> FeatureFile
     if len(roles) == columns.values.shape[1]:
         raise InputError(f"{path}: its columns only count frames or give times or labels; no feature is left")
     times = [i for i, role in roles.items() if role == "time"]
+    if options.time_column is None and len(times) > 1:  # one that has a unit, then the finest: not a date
+        times.sort(key=lambda i: (_unit(columns, i) is None, -len(np.unique(columns.values[:, i]))))
     clock = _clock(path, columns, times[0]) if times else None
     features = as_features(np.delete(columns.values, list(roles), axis=1) if roles else columns.values, path)
-    names = tuple(" ".join(name.casefold().split()) for i, name in enumerate(columns.names or []) if i not in roles)
+    names = tuple(
+        " ".join(name.casefold().lstrip("#'").split()) for i, name in enumerate(columns.names or []) if i not in roles
+    )
     return FeatureFile(features, clock, names or None)
 
 
-def write_features(path: Path, features: Floats, seconds: Floats | None = None) -> None:
-    """Save frames x dims as .npy or as text, where a .csv or .tsv file starts each row with its `seconds`."""
+def write_features(
+    path: Path, features: Floats, seconds: Floats | None = None, channels: Sequence[str] | None = None
+) -> None:
+    """Save frames x dims as .npy or as text. A .csv or .tsv file also holds each row's `seconds`, and the names."""
     delimiter = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower(), " ")
     with replacing(path) as scratch, scratch.open("wb") as file:
         if path.suffix.lower() == ".npy":
             np.save(file, features)
-        elif seconds is None or delimiter == " ":
+        elif (seconds is None and channels is None) or delimiter == " ":
             np.savetxt(file, features, "%.9g", delimiter)
         else:
-            header = delimiter.join(["time_s", *(f"f{i}" for i in range(features.shape[1]))])
-            np.savetxt(file, np.column_stack([seconds, features]), "%.9g", delimiter, header=header, comments="")
+            times = [] if seconds is None else [seconds]
+            names = ["time_s"] * len(times) + list(channels or (f"f{i}" for i in range(features.shape[1])))
+            file.write(csv_text([names], delimiter).encode())
+            np.savetxt(file, np.column_stack([*times, features]), "%.9g", delimiter)
 
 
 def _roles(path: Path, columns: Columns, time_column: str | None, stored: bool) -> dict[int, str]:
@@ -99,7 +109,7 @@ def _roles(path: Path, columns: Columns, time_column: str | None, stored: bool) 
         elif _INDEX.fullmatch(name) and (len(name) > 2 or (_rises(values[:, i]) and not (values[:, i] % 1).any())):
             roles.setdefault(i, "index")
         elif name in ("time", "timestamp", "time s") or (
-            time_column is None and _TIME.fullmatch(name) and _rises(values[:, i]) and (i < 2 or "time" in name)
+            time_column is None and _TIME.fullmatch(name) and _rises(values[:, i]) and (i < 2 or len(name) > 2)
         ):
             roles.setdefault(i, "time")
     for i in range(min(2, values.shape[1] - 1) if time_column is None else 0):  # an index, then perhaps the time
@@ -107,7 +117,17 @@ def _roles(path: Path, columns: Columns, time_column: str | None, stored: bool) 
         if role is None:
             break
         roles[i] = role
+    last = values.shape[1] - 1  # where loggers also put a counter
+    spare = time_column is None and not stored and last not in roles and last - len(roles) > 1
+    if spare and _evenly(values[:, last]) and not (values[:, last] % 1).any():
+        role = _unnamed_role(path, values[:, last], last, stored, timed=False)
+        roles |= {last: role} if role else {}
     return roles
+
+
+def _evenly(column: Floats) -> bool:
+    steps = np.diff(column)
+    return len(column) >= _ENOUGH_TO_TELL and bool(steps.max() < 1.5 * steps.min())
 
 
 def _rises(column: Floats) -> bool:
@@ -122,7 +142,7 @@ def _unnamed_role(path: Path, column: Floats, place: int, stored: bool, timed: b
         role = "index"
     elif stored or timed or len(column) < _ENOUGH_TO_TELL:
         return None
-    elif steps.max() < 1.5 * steps.min():
+    elif _evenly(column):
         role = "time" if (column % 1).any() else "index"
     else:
         raise InputError(
@@ -133,15 +153,21 @@ def _unnamed_role(path: Path, column: Floats, place: int, stored: bool, timed: b
     return role
 
 
+def _unit(columns: Columns, place: int) -> float | None:
+    return 1.0 if place in columns.moments else ticks_per_second(key(columns.names[place]) if columns.names else "")
+
+
 def _clock(path: Path, columns: Columns, place: int) -> Clock | None:
     times = columns.values[:, place].astype(np.float64)
+    if place in columns.moments and times.max() < _DAY:  # times of day start again at midnight
+        times = times + _DAY * np.append(0, np.cumsum(np.diff(times) < -_DAY / 2))
     if (back := np.flatnonzero(np.diff(times) < 0)).size:
         raise InputError(f"{path}: the time goes backwards in row {back[0] + 1} (counted from 0). Sort the rows")
     if times[-1] == times[0]:
         return None
-    unit = 1.0 if place in columns.moments else ticks_per_second(key(columns.names[place]) if columns.names else "")
+    unit = _unit(columns, place)
     if unit is None and not (times % 1).any() and np.diff(times).mean() > 1:
-        note(f"{path.name}: the time column names no unit, so no seconds are given. Call it time_ms or time_s")
+        note(f"{path.name}: the time column names no unit, so no seconds are given. Add it, as in time_ms or time_ns")
         return None
     dated = place in columns.moments or times[0] > 1e8  # count from the first frame, not from midnight or 1970
     times = (times - times[0] * dated) / (unit or 1)

@@ -91,8 +91,7 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
         rows[row] = cells + [""] * (len(names) - len(cells))
     which = next((names.index(name) for name in _RECORDING if name in names and names.index(name) != label), None)
     if which is not None:
-        chosen = target.among(table.path, [cells[which] for cells in rows.values()])
-        rows = {row: cells for row, cells in rows.items() if cells[which] == chosen}
+        rows = _of_one_recording(table, rows, which, target)
     if not spans:
         if starts or ends:
             raise table.error(header, "segments need both a start and an end column")
@@ -113,6 +112,18 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
         return with_stated_times(table.path, found, marks, fps, target)
     timed = replace(target, clock=Clock(fps)) if target.clock is None and fps is not None else target
     return _segments(table, chosen_cells, names[start], timed)
+
+
+def _of_one_recording(table: Table, rows: dict[int, list[str]], column: int, target: Target) -> dict[int, list[str]]:
+    """The target's rows. One that names no recording can only belong to a file's sole recording."""
+    owners = {row: cells[column].casefold() for row, cells in rows.items()}
+    names = {owners[row]: cells[column] for row, cells in rows.items() if owners[row]}
+    if len(names) < 2:
+        return rows
+    if unowned := [row for row, owner in owners.items() if not owner]:
+        raise table.error(unowned[0], f"cell {column + 1} must say which recording this row belongs to")
+    chosen = target.among(table.path, list(names.values())).casefold()
+    return {row: cells for row, cells in rows.items() if owners[row] == chosen}
 
 
 def _decimal(cell: str) -> float | None:

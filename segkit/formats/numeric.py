@@ -99,6 +99,9 @@ def _start(table: Table, shape: tuple[str, ...]) -> tuple[int, list[str] | None]
         count = sum(is_number(cell) or cell.lower() in _MISSING - {""} for cell in found)
         if 2 * count > len(numeric) or (count and len(cells) == len(shape) and "text" not in _shape(found)):
             break
+    if first == 0 and len(cells) == len(shape) and len(table) > 3 and _names_are_numbers(table):
+        note(f"{table.path.name}: the first row is taken for a header. If it is a frame, end a number in it with .0")
+        return 1, cells
     if _numbers_its_columns(cells) and first + 1 < len(table):
         if len(cells) < 4 and cells[0] == "0":
             note(f"{table.path.name}: the first row is taken for pandas' header. If it is a frame, write its 0 as 0.0")
@@ -121,6 +124,15 @@ def _numbers_its_columns(cells: list[str]) -> bool:
     named = cells[1:] if not is_number(cells[0]) else cells
     named = named[:-1] if named and not named[-1] else named
     return len(cells) > 1 and bool(named) and named == [str(i) for i in range(len(named))]
+
+
+def _names_are_numbers(table: Table) -> bool:
+    """Whether distinct whole numbers, such as wavelengths or pandas' names reordered, head columns of fractions."""
+    names = table.cells(0)
+    if len(names) < 3 or _numbers_its_columns(names) or not all(name.isdecimal() for name in names):
+        return False
+    below = (cell.lstrip("+-") for row in (1, 2, 3) for cell in table.cells(row))
+    return len(set(names)) == len(names) and not any(cell.isdecimal() for cell in below)
 
 
 def _ignore(cell: str) -> float:

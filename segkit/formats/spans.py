@@ -22,26 +22,35 @@ class Target:
     """What is known of the recording that a label file describes."""
 
     name: str | None = None
-    """Picks the recording in a file that describes several."""
+    """Picks the recording in a file that describes several. It may be a path, of which the most that fits counts."""
     frames: int | None = None
     clock: Clock | None = None
 
     def among(self, path: Path, names: Sequence[str]) -> str:
         """Which of the recordings that a file describes is this one."""
         held = list(dict.fromkeys(names))
-        mine = [
-            name for name in held if self.name and self.name.casefold() in map(str.casefold, (name, Path(name).stem))
-        ]
-        if len(held) != 1 and not mine:
-            raise SeveralRecordingsError(path, held, self.name)
-        return (mine or held)[0]
+        fits = [_fit(name, self.name or "") for name in held]
+        if len(held) != 1 and (max(fits, default=0) == 0 or fits.count(max(fits)) > 1):
+            raise SeveralRecordingsError(path, held, self.name and Path(self.name).name)
+        return held[fits.index(max(fits))]
+
+
+def _fit(name: str, wanted: str) -> float:
+    """How many parts two paths share at their ends. Having to drop an extension costs a little."""
+    ours, theirs = (re.split(r"[/\\]", one.casefold())[::-1] for one in (name, wanted))
+    endings = [{parts[0], Path(parts[0]).stem} for parts in (ours, theirs)]
+    if not wanted or (ours[0] not in endings[1] and theirs[0] not in endings[0]):
+        return 0
+    folders = next((i for i, (a, b) in enumerate(zip(ours[1:], theirs[1:], strict=False)) if a != b), None)
+    if folders is None:  # one is the end of the other
+        return min(len(ours), len(theirs)) + (ours[0] == theirs[0]) / 2 + (len(ours) <= len(theirs)) / 4
+    return 1 + folders
 
 
 class SeveralRecordingsError(InputError):
     def __init__(self, path: Path, names: list[str], wanted: str | None) -> None:
-        super().__init__(
-            f"{path}: it describes {len(names)} recordings ({', '.join(names[:5])}), none of them '{wanted}'"
-        )
+        listed = ", ".join(map(repr, names[:5]))
+        super().__init__(f"{path}: it describes {len(names)} recordings ({listed}), and no single one is '{wanted}'")
         self.names = names
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from segkit.core.errors import UsageError, unknown
+from segkit.core.errors import InputError, UsageError, unknown
 from segkit.formats import label_studio, segment_files
 from segkit.formats.elan import write_elan
 from segkit.formats.files import refuse_overwrite, replacing
@@ -67,9 +67,18 @@ class Destination:
         files: dict[Path, list[Annotation]] = {}
         for annotation in annotations:
             files.setdefault(self.paths[annotation.name], []).append(annotation)
+        faults = []
         for path, held in files.items():
-            with replacing(path) as scratch:
-                _FOR_MANY[self.kind](scratch, held) if self.kind in _FOR_MANY else _FOR_ONE[self.kind](scratch, held[0])
-            if self.kind == "labelstudio":
-                label_studio.write_interface(path.with_suffix(".xml"), [one.segmentation for one in held])
+            try:
+                self._write(path, held)
+            except InputError as error:  # the other files go on
+                faults.append(str(error))
+        if faults:
+            raise InputError(f"{faults[0]}. {len(files) - len(faults)} of {len(files)} files are written")
         return list(files)
+
+    def _write(self, path: Path, held: Sequence[Annotation]) -> None:
+        with replacing(path) as scratch:
+            _FOR_MANY[self.kind](scratch, held) if self.kind in _FOR_MANY else _FOR_ONE[self.kind](scratch, held[0])
+        if self.kind == "labelstudio":
+            label_studio.write_interface(path.with_suffix(".xml"), [one.segmentation for one in held])

@@ -64,7 +64,7 @@ def _grainy(frames: np.ndarray, grain: int) -> np.ndarray:
 
 
 def normalised(frames: np.ndarray, device: Any) -> Any:
-    """(n, height, width, 3) levels from 0 to 255 as the (n, 3, height, width) input of a model trained on ImageNet's statistics."""
+    """(n, height, width, 3) levels of 0 to 255 as the (n, 3, height, width) input of a model for ImageNet."""
     import torch
 
     mean, deviation = (255 * torch.tensor(v, device=device) for v in ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
