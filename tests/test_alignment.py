@@ -264,7 +264,7 @@ def test_neither_units_nor_a_loud_channel_decide_the_alignment(trained):
     assert carried("loud") > carried("clean") - 3 > 80
 
 
-@pytest.mark.parametrize(("lengths", "offset"), [((30, 50, 40), 5), ((200, 8, 8), 0)])
+@pytest.mark.parametrize(("lengths", "offset"), [((30, 50, 40), 5), ((200, 8, 8), 0), ((200, 8, 8), 5)])
 def test_an_offset_is_removed_and_another_use_of_time_is_not_taken_for_one(lengths, offset):
     (first, labels), (second, _) = steps((30, 40, 60), noise=0.1), steps(lengths, noise=0.1, seed=1)
     write("a.npy", first), write("a.txt", labels), write("b.npy", second + offset * first[0])

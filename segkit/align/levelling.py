@@ -52,11 +52,12 @@ def _overlap(x: Floats, y: Floats) -> Floats:
 def _from_trials(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The offset to remove from y, and how well each channel agrees once the two are aligned.
 
-    The difference of the means is the person and the scene, unless the two spend their time very differently.
+    The person and the scene show in the difference of the means or, if time is spent very differently, of the ends.
     """
-    offset = y.mean(axis=0) - x.mean(axis=0)
-    plain, moved = dtw(x, y), dtw(x, y - offset)
-    best, offset = (moved, offset) if moved.cost < _CLEARLY * plain.cost else (plain, 0 * offset)
+    offset, best = np.zeros_like(x[0]), dtw(x, y)
+    for other in (y.mean(axis=0) - x.mean(axis=0), (y[[0, -1]] - x[[0, -1]]).mean(axis=0)):
+        if (moved := dtw(x, y - other)).cost < _CLEARLY * best.cost:
+            offset, best = other, moved
     a, b = x[best.path[:, 0]], y[best.path[:, 1]]
     agreement = 1 - (a - b).var(axis=0) / (a.var(axis=0) + b.var(axis=0) + 1e-30)
     return offset, np.maximum(agreement, _LEAST_TRUST)
