@@ -60,4 +60,4 @@ def _from_trials(x: Floats, y: Floats) -> tuple[Floats, Floats]:
             offset, best = other, moved
     a, b = x[best.path[:, 0]], y[best.path[:, 1]]
     agreement = 1 - (a - b).var(axis=0) / (a.var(axis=0) + b.var(axis=0) + 1e-30)
-    return offset, np.maximum(agreement, _LEAST_TRUST)
+    return offset, np.sqrt(np.maximum(agreement, _LEAST_TRUST))
