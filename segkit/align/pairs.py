@@ -81,11 +81,11 @@ def transfer(
 
     Around a reference that was found as a subsequence, the target is background.
     """
-    if reference.truth is None:
+    if (truth := reference.truth) is None:
         raise InputError(f"{reference.name}: the reference has no labels to carry")
     reference, target = in_one_order([reference, target])
-    found, names = pair(target, reference, band, subsequence, weigh), reference.truth.names
-    labels = reference.truth.labels[found.mapping]
+    found, names = pair(target, reference, band, subsequence, weigh), truth.names
+    labels = truth.labels[found.mapping]
     if found.covered:
         start, end = target.row_edges[list(found.covered)]
         labels[:start] = labels[end:] = names.index(BACKGROUND) if names and BACKGROUND in names else NO_LABEL

@@ -18,7 +18,7 @@ def channel_weights(many: Sequence[Series]) -> Floats:
     Narrower channels keep their proportions: among an encoder's hundreds, those say which ones matter.
     """
     step = -(-sum(series.features.size for series in many) // _SAMPLED_VALUES)
-    pairs = [(series.features[:-1:step], series.features[1::step]) for series in many if len(series) > 1]
+    pairs = [(s.features[:-1:step].astype(float), s.features[1::step]) for s in many if len(s) > 1]
     if not pairs:
         return np.ones(many[0].features.shape[1])
     reach = np.max([np.ptp(series.features, axis=0) for series in many], axis=0).astype(float)
