@@ -121,6 +121,12 @@ def test_a_boundary_moved_only_in_seconds_is_refused(kind, pause):
     assert segkit_json(*carry)[0]["segments"][0]["end"] == 50
 
 
+def test_a_rate_in_a_text_file_serves_the_other_file():
+    write("found.txt", "Behavior\tStart (s)\tStop (s)\tFPS\na\t0.0\t1.5\t10\nb\t1.5\t3.0\t10\n")
+    write("truth.csv", "start,end,label\n0,1.5,a\n1.5,3,b\n")
+    assert segkit_json("score", "found.txt", "truth.csv")["mof"] == 100
+
+
 def test_edited_cues_keep_their_frames_across_a_pause():
     timed_take(np.arange(150) / 25 + 3 * (np.arange(150) >= 70))
     segkit("segment", "take.csv", "-o", "out.vtt")

@@ -72,10 +72,12 @@ def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
 
 def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> tuple[Segmentation, Segmentation]:
     """Either file may lack the length or the clock, which the other then gives."""
-    own = filter(None, (_own_clock(name, path) for path in (predicted, true)))
+    first, other = _alone(name, predicted), _alone(name, true) if true.suffix.lower() in CLOCKED_SUFFIXES else None
+    own = [one.clock for one in (first, other) if one and one.clock]
     clock = min(own, key=lambda one: one.edges is None, default=given)  # a bare rate does not say when frame 0 is
-    with collect_notes():
-        first = read_labels(predicted, Target(name, None, clock))
+    if first is None or first.clock is not clock:
+        with collect_notes():
+            first = read_labels(predicted, Target(name, None, clock))
     truth = read_labels(true, Target(name, first.frames, clock))
     found = read_labels(predicted, Target(name, truth.frames, clock))
     with collect_notes() as notes:
@@ -85,9 +87,10 @@ def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> t
     return found.head(length), truth.head(length)
 
 
-def _own_clock(name: str, path: Path) -> Clock | None:
+def _alone(name: str, path: Path) -> Segmentation | None:
+    """The labels, if the file gives them without help."""
     with collect_notes(), suppress(InputError):  # a faulty file is reported when it is read for its labels
-        return read_labels(path, Target(name)).clock if path.suffix.lower() in CLOCKED_SUFFIXES else None
+        return read_labels(path, Target(name))
     return None
 
 
