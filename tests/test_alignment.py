@@ -243,6 +243,8 @@ def test_columns_are_matched_by_name():
     table("other.csv", features, "bcdefg"), table("renamed.csv", features, "uvwxyz")
     assert "'a', 'g'" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
     assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv").stderr
+    carried = segkit("align", "transfer", "tidy/features/0.csv", "renamed.csv", "--labels", "tidy/groundTruth/0")
+    assert carried.stderr.count("by position") == 1
 
 
 @pytest.mark.parametrize("trained", [False, True])

@@ -54,6 +54,10 @@ def pair(
     Channels are weighed and levelled, unless `weigh` is off, as it should be for a model's embedding.
     """
     first, second = in_one_order([first, second])
+    return _paired(first, second, band, subsequence, weigh)
+
+
+def _paired(first: Recording, second: Recording, band: int | None, subsequence: bool, weigh: bool) -> Pairing:
     same_dims([first.series, second.series])
     x, y = first.series.features, second.series.features
     if weigh:
@@ -84,7 +88,7 @@ def transfer(
     if (truth := reference.truth) is None:
         raise InputError(f"{reference.name}: the reference has no labels to carry")
     reference, target = in_one_order([reference, target])
-    found, names = pair(target, reference, band, subsequence, weigh), truth.names
+    found, names = _paired(target, reference, band, subsequence, weigh), truth.names
     labels = truth.labels[found.mapping]
     if found.covered:
         start, end = target.row_edges[list(found.covered)]
