@@ -227,7 +227,7 @@ def test_a_cut_is_no_movement():
 
 def test_slides_are_not_split_at_keyframes():
     real("golf")  # the model is downloaded only where real data is tested too
-    av, rng = pytest.importorskip("av"), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     with av.open("slides.mp4", "w") as container:
         stream = container.add_stream("h264", 25, {"qp": "28", "g": "25"}, width=320, height=240)
         for length in (70, 90, 60):

@@ -40,9 +40,11 @@ class Clock:
 
     def bends(self, marks: Ints, most: int = 64) -> list[int]:
         """Up to `most` frames, such as those around a pause, that `from_marks` needs besides to give this clock."""
-        frames, found = np.arange(0 if self.edges is None else marks[-1] + 1), list[int]()
+        if self.edges is None:
+            return []
+        frames, found = np.arange(marks[-1] + 1), list[int]()
         times = self.seconds(frames)
-        while len(frames) and len(found) < most:
+        while len(found) < most:
             known = np.union1d(marks, found).astype(np.int64)
             errors = np.abs(np.interp(times, times[known], known) - frames)
             if errors.max() < _SLACK:

@@ -30,21 +30,21 @@ class Target:
         """Which of the recordings that a file describes is this one."""
         held = list(dict.fromkeys(names))
         fits = [_fit(name, self.name or "") for name in held]
-        if len(held) != 1 and (max(fits, default=0) == 0 or fits.count(max(fits)) > 1):
+        if len(held) != 1 and (not any(fits) or fits.count(max(fits)) > 1):
             raise SeveralRecordingsError(path, held, self.name and Path(self.name).name)
         return held[fits.index(max(fits))]
 
 
-def _fit(name: str, wanted: str) -> float:
-    """How many parts two paths share at their ends. Having to drop an extension costs a little."""
+def _fit(name: str, wanted: str) -> tuple[int, ...]:
+    """How well two paths end alike: the parts they share, then equal extensions, then all of `name`. Empty if not."""
     ours, theirs = (re.split(r"[/\\]", one.casefold())[::-1] for one in (name, wanted))
     endings = [{parts[0], Path(parts[0]).stem} for parts in (ours, theirs)]
     if not wanted or (ours[0] not in endings[1] and theirs[0] not in endings[0]):
-        return 0
+        return ()
     folders = next((i for i, (a, b) in enumerate(zip(ours[1:], theirs[1:], strict=False)) if a != b), None)
     if folders is None:  # one is the end of the other
-        return min(len(ours), len(theirs)) + (ours[0] == theirs[0]) / 2 + (len(ours) <= len(theirs)) / 4
-    return 1 + folders
+        return min(len(ours), len(theirs)), ours[0] == theirs[0], len(ours) <= len(theirs)
+    return 1 + folders, False, False
 
 
 class SeveralRecordingsError(InputError):

@@ -35,11 +35,11 @@ class Builder:
         self._registry, self._given, self._device = registry, given, device
         self.defaults: Mapping[str, Any] = {}
         self.used: set[str] = set()
-        self._listings: list[Listing] = []
+        self._releases: dict[str, str] = {}
 
     def build(self, kind: str, name: object) -> Component:
         listing = self._registry.find(kind, name)
-        self._listings.append(listing)
+        self._releases[listing.package] = listing.version
         cls = listing.load()
         arguments: Params = {}
         options: Params = {}
@@ -65,8 +65,10 @@ class Builder:
     @property
     def versions(self) -> dict[str, str]:
         """Each package that was used, as VERSION+DIGEST of its source, since people edit without raising a version."""
-        packages = {one.package: one.version for one in self._listings}
-        return {name: f"{version}+{source_digest(*self._registry.modules(name))}" for name, version in packages.items()}
+        return {
+            package: f"{version}+{source_digest(*self._registry.modules(package))}"
+            for package, version in self._releases.items()
+        }
 
     def _parts(self, key: str, field: Field[Any], names: Any, options: Params) -> Any:
         several = isinstance(field.metadata["names"], tuple)
