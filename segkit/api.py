@@ -1,89 +1,112 @@
-"""Segmenting recordings without labels: what `segkit.segment` and `segkit segment` both call."""
+"""Segmenting recordings: what the Python functions and `segkit segment` both call."""
 
-import math
+import os
 from collections.abc import Sequence
-from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segkit.clusterers.steps import SharedSteps
+from segkit.actions.fitting import estimate_k
 from segkit.core.channels import in_one_order
-from segkit.core.errors import InputError, UsageError, unknown
-from segkit.core.recording import Recording
+from segkit.core.contracts import shares_labels
+from segkit.core.errors import UsageError
+from segkit.core.recording import Recording, same_dims
 from segkit.core.segmentation import Segmentation
-from segkit.reading import Reader, Source
+from segkit.model import Model
+from segkit.reading import Reader, Source, is_video_source
+from segkit.request import Request, split_options
+
+if TYPE_CHECKING:
+    from segkit.registry.building import Component
 
 
-def segment(
-    features: Source,
-    k: int | None = None,
-    *,
-    detail: float = 1.0,
-    min_frames: int = 1,
-    min_seconds: float = 0.0,
-    **reading: Any,
-) -> Segmentation:
-    """Split a (frames, dims) array, a feature file or a video into `k` actions, or as many as it seems to have.
+def segment(features: Source, k: int | None = None, **options: Any) -> Segmentation:
+    """Split one recording into actions.
 
-    Without `k`, a `detail` of 2 asks for twice as many actions as were estimated, and 0.5 for half. No segment is
-    shorter than `min_frames` or `min_seconds`. `reading` takes `fps` and the other fields of `segkit.reading.Reader`.
+    Args:
+        features: A (frames, dims) array, or the path of a feature file or a video.
+        k: The number of different actions. Default: as many as can be told apart.
+        **options: The fields of `segkit.request.Request`, such as `detail`, `min_seconds` and `clusterer`; and those
+            of `segkit.reading.Reader`, such as `fps` and `encoder`.
+
+    Returns:
+        The segments, in the input's frames, with labels numbered by first appearance.
 
     >>> rng = np.random.default_rng(0)
     >>> signal = np.repeat([[0, 0], [3, 1], [0, 0]], [40, 30, 50], axis=0) + rng.normal(0, 0.2, (120, 2))
     >>> [(s.start, s.end, s.label, s.end_seconds) for s in segment(signal, fps=10).segments]
     [(0, 40, 0, 4.0), (40, 70, 1, 7.0), (70, 120, 0, 12.0)]
     """
-    return segment_together([features], k, detail=detail, min_frames=min_frames, min_seconds=min_seconds, **reading)[0]
+    return segment_together([features], k, **options)[0]
 
 
-def segment_together(
-    many: Sequence[Source],
-    k: int | None = None,
-    *,
-    detail: float = 1.0,
-    min_frames: int = 1,
-    min_seconds: float = 0.0,
-    **reading: Any,
-) -> list[Segmentation]:
-    """`segment` for recordings of one activity: a label means the same in all, and `k` counts the labels of all.
+def segment_together(many: Sequence[Source], k: int | None = None, **options: Any) -> list[Segmentation]:
+    """Split recordings of one activity into actions, whose labels mean the same in all.
 
-    Steps may be missing, repeated or reordered.
+    Args:
+        many: The recordings. Steps may be missing, repeated or reordered in each.
+        k: The number of different actions in all of them.
+        **options: As for `segment`.
+
+    Returns:
+        The segments of each recording.
     """
-    if isinstance(many, str) or (isinstance(many, np.ndarray) and many.ndim == 2 and many.dtype != object):
+    if _is_one(many):
         raise UsageError("segment_together takes a list of recordings; for one, call segment")
-    check_request(k, detail, min_frames, min_seconds)
-    if strange := reading.keys() - Reader.__dataclass_fields__.keys():
-        raise unknown(
-            "option", min(strange), ["k", "detail", "min_frames", "min_seconds", *Reader.__dataclass_fields__]
-        )
+    request, reading = split_options({"k": k, **options})
+    return segment_recordings(list(map(Reader(**reading).read, many)), request)[1]
+
+
+def fit(recordings: Source | Sequence[Source], k: int | None = None, **options: Any) -> Model:
+    """Find the actions in recordings, and keep them as a model that labels other recordings alike.
+
+    Args:
+        recordings: One recording, or a list of them.
+        k: The number of different actions in all of them.
+        **options: As for `segment`, except `clusterer`.
+
+    Returns:
+        The model. Its `predict` gives for these recordings what `segment_together` does.
+    """
+    request, reading = split_options({"k": k, **options})
+    sources: Any = [recordings] if _is_one(recordings) else recordings
     reader = Reader(**reading)
-    return segment_recordings([reader.read(source) for source in many], k, detail, min_frames, min_seconds)
+    model, _ = segment_recordings(list(map(reader.read, sources)), request)
+    if model is None:
+        raise UsageError("only segkit's own segmenter gives a model; other clusterers label the recordings they see")
+    return model.reading_as(reader) if any(map(is_video_source, sources)) else model
 
 
-def check_request(k: int | None, detail: float, min_frames: int, min_seconds: float) -> None:
-    if k is not None and not (isinstance(k, Integral) and k >= 1):
-        raise UsageError(f"k must be a whole number from 1, not {k!r}")
-    if not (0 < detail < math.inf and min_frames >= 1 and 0 <= min_seconds < math.inf):
-        raise UsageError("detail must be above 0, and the minimum length at least 1 frame and 0 seconds")
-    if k is not None and detail != 1:
-        raise UsageError("detail scales an estimated number of actions, so it cannot go with k")
+def segment_recordings(recordings: Sequence[Recording], request: Request) -> tuple[Model | None, list[Segmentation]]:
+    """The model, unless another clusterer was asked for, and the segments of each recording."""
+    if request.clusterer is None:
+        return Model.fit(recordings, request)
+    from segkit.clustering import cluster, estimates_k
+
+    clusterer, recordings = clusterer_of(request), in_one_order(recordings)
+    if len(recordings) > 1 and not shares_labels(clusterer.instance):
+        raise UsageError(f"clusterer {clusterer.name} labels each recording alone, so it cannot segment them together")
+    many, k = [recording.series for recording in recordings], request.k
+    same_dims(many)
+    if k is None and (request.detail != 1 or not estimates_k(clusterer)):
+        k = max(1, round(request.detail * estimate_k([series.features for series in many])))
+    found = cluster(clusterer, many, k, 0)
+    return None, [recording.in_source_frames(rows) for recording, rows in zip(recordings, found, strict=True)]
 
 
-def segment_recordings(
-    recordings: Sequence[Recording], k: int | None, detail: float, min_frames: int, min_seconds: float
-) -> list[Segmentation]:
-    recordings = in_one_order(recordings)
-    shortest = [_shortest(recording, min_frames, min_seconds) for recording in recordings]
-    found = SharedSteps(detail).segment([recording.series for recording in recordings], k, shortest)
-    return [recording.in_source_frames(rows) for recording, rows in zip(recordings, found, strict=True)]
+def clusterer_of(request: Request) -> "Component":
+    """The clusterer that the request names or holds."""
+    from segkit.registry.building import Component, build
+
+    request.refuse_all_but({"k", "detail", "clusterer"}, "with a clusterer; its own options are set with --set")
+    if isinstance(request.clusterer, str):
+        return build("clusterer", request.clusterer, {})
+    is_built = isinstance(request.clusterer, Component)
+    return request.clusterer if is_built else Component(type(request.clusterer).__name__, request.clusterer, {})
 
 
-def _shortest(recording: Recording, frames: int, seconds: float) -> int:
-    """The fewest rows of the series that are sure to last that long."""
-    if seconds and recording.clock is None:
-        raise InputError(f"{recording.name}: a minimum in seconds needs the frame rate. Pass --fps")
-    edges = recording.row_edges
-    needs = [(edges, frames), *([(recording.clock.seconds(edges), seconds - 1e-9)] if recording.clock else [])]
-    rows = (np.searchsorted(marks, marks + least) - np.arange(len(marks)) for marks, least in needs)
-    return max(1, *(int(count.max()) for count in rows))
+def _is_one(recordings: object) -> bool:
+    """Whether this is a single recording, and not a list of them."""
+    if isinstance(recordings, np.ndarray):
+        return recordings.ndim <= 2 and recordings.dtype != object
+    return isinstance(recordings, str | os.PathLike) or hasattr(recordings, "columns")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from segkit.core.clock import Clock
 from segkit.core.contracts import Encoder
-from segkit.core.errors import InputError, UsageError, unknown
+from segkit.core.errors import InputError, UsageError
 from segkit.core.options import Count, Positive, part
 from segkit.core.recording import Recording, Series
 from segkit.formats.features import FEATURE_SUFFIXES, FileOptions, read_features
@@ -55,10 +55,31 @@ class Reader(FileOptions):
         features, own, channels = read_features(existing(path), self)
         return Recording(path.stem, Series.of(features), clock=self._clock(own), channels=channels)
 
+    @property
+    def encoding(self) -> dict[str, Any]:
+        """The parameters from which `reader_for` makes a reader that encodes videos as this one does."""
+        from segkit.registry.building import describe_instance
+
+        name, options = describe_instance("encoder", self.encoder)
+        return {"encoder": name, **options, "budget": self.budget}
+
     def _clock(self, own: Clock | None) -> Clock | None:
         if self.fps is not None:
             return Clock(self.fps)
         return own or (Clock(self.usual_fps) if self.usual_fps else None)
+
+
+def reader_for(encoding: Mapping[str, Any], options: Mapping[str, Any], device: str = "auto") -> Reader:
+    """The reader with those options, which encodes videos by `encoding`, a model's, unless they name an encoder."""
+    if "encoder" in options or not encoding:
+        return Reader(**options)
+    encoder = build_encoder({key: value for key, value in encoding.items() if key != "budget"}, device)
+    return Reader(**{"budget": encoding.get("budget", Reader.budget), **options, "encoder": encoder})
+
+
+def is_video_source(source: Source) -> bool:
+    """Whether a recording is given as a video, or a folder of frames."""
+    return isinstance(source, str | os.PathLike) and is_video(Path(source))
 
 
 def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
@@ -109,11 +130,7 @@ def encoder_params(name: object) -> dict[str, object]:
 
 def build_encoder(given: Mapping[str, Any], device: str = "auto") -> Encoder:
     """From `encoder` and its options, such as `light.size`."""
-    from segkit.registry.building import Builder
-    from segkit.registry.discovery import installed
+    from segkit.registry.building import build
 
-    given = {**given, **encoder_params(given.get("encoder", DEFAULT_ENCODER))}
-    built = Builder(installed(), given, device).build("encoder", given["encoder"])
-    if strange := [key for key in given if key not in ("encoder", *built.options)]:
-        raise unknown("option of the encoder", strange[0], built.options)
-    return built.instance
+    options = {**given, **encoder_params(given.get("encoder", DEFAULT_ENCODER))}
+    return build("encoder", options.pop("encoder"), options, device).instance

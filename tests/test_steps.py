@@ -1,44 +1,27 @@
-from itertools import combinations, pairwise, product
-
 import numpy as np
 import pytest
 from helpers import folder, real, segkit_json, steps
+from scipy.signal import lfilter
 from sklearn.metrics import adjusted_rand_score
 
 import segkit
-from segkit.clusterers.steps.merging import merge
-from segkit.clusterers.steps.metric import standardised
-from segkit.clusterers.steps.partition import Blocks, Partitions
 from segkit.core.errors import InputError, UsageError
-from segkit.core.viterbi import viterbi
+from segkit.core.notes import collect_notes
 
 
-def squared_error(rows, labels):
-    return sum(np.square(rows[labels == label] - rows[labels == label].mean(0)).sum() for label in set(labels))
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_partitions_equal_brute_force(seed):
-    (view,) = standardised([np.random.default_rng(seed).standard_normal((13, 3))])
-    rows, blocks = view.rows(slice(None)), Blocks.of(view, 13)
-    partitions = Partitions(blocks.gains, blocks.lengths >= 2, 1, 5)
-    for count in range(2, 6):
-        options = [(0, *cuts, 13) for cuts in combinations(range(1, 13), count - 1)]
-        errors = {o: squared_error(rows, np.repeat(range(count), np.diff(o))) for o in options if min(np.diff(o)) >= 2}
-        assert tuple(partitions.cuts(count)) == min(errors, key=errors.get)
+def assert_segments(found, bounds, ids, within=0):
+    assert found.ids.tolist() == ids
+    assert np.abs(found.bounds - bounds).max() <= within
 
 
-def test_merging_costs_the_squared_error_that_it_adds():
-    rows, bounds = np.random.default_rng(0).standard_normal((40, 3)), [0, 5, 7, 18, 20, 33, 40]
-    labels, cost = merge(np.array([rows[a:b].sum(0) for a, b in pairwise(bounds)]), np.diff(bounds), 2)
-    before, after = (squared_error(rows, np.repeat(each, np.diff(bounds))) for each in (range(6), labels))
-    assert (len(set(labels)), cost) == (2, pytest.approx(after - before))
-
-
-def test_viterbi_equals_brute_force():
-    scores, moves = np.split(np.random.default_rng(0).standard_normal((9, 3)), [6])
-    best = max(product(range(3), repeat=6), key=lambda p: scores[range(6), p].sum() + moves[p[:-1], p[1:]].sum())
-    assert tuple(viterbi(scores, moves)) == best
+def procedure(seed=0):
+    """Six steps that wander as real ones do, so that none is a clean plateau."""
+    features, labels = steps((90, 150, 60, 120, 200, 100), dims=24, noise=0.2, seed=seed)
+    return features + 0.3 * lfilter([1], [1, -0.9], noise(*features.shape, seed=seed), axis=0), labels
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -50,6 +33,128 @@ def test_returning_actions_are_found_with_and_without_k(seed, given):
     found = segkit.segment(features, len(set(order)) if given else None)
     assert found.ids.tolist() == order
     assert adjusted_rand_score(found.labels, labels) > 0.98
+
+
+@pytest.mark.parametrize("k", [None, 2])
+@pytest.mark.parametrize("dims", [1, 6, 40])
+def test_shaking_is_another_action_than_standing(dims, k):
+    features = noise(1000, dims)
+    features[300:800, : 1 + dims // 4] *= 4
+    assert_segments(segkit.segment(features, k), [0, 300, 800, 1000], [0, 1, 0], within=6)
+
+
+@pytest.mark.parametrize("k", [None, 2])
+def test_a_change_of_rhythm_alone_is_seen(k):
+    labels = np.repeat([0, 1, 0, 1, 0], [500, 200, 600, 200, 500])
+    wave = np.sin(np.cumsum(np.where(labels, 0.45, 0.15))) + 0.1 * noise(2000)
+    assert_segments(segkit.segment(wave, k), [0, 500, 700, 1300, 1500, 2000], [0, 1, 0, 1, 0], within=20)
+
+
+def test_a_change_of_shape_alone_is_seen():
+    """A sawtooth and its reverse have the same level, and the same energy at every frequency."""
+    teeth = np.tile(np.linspace(-1, 1, 20), 40)
+    wave = np.concatenate([teeth, teeth[::-1], teeth]) + 0.05 * noise(2400)
+    assert_segments(segkit.segment(wave), [0, 800, 1600, 2400], [0, 1, 0], within=20)
+
+
+@pytest.mark.parametrize("k", [None, 2])
+def test_a_wild_sample_is_no_action(k):
+    values = np.repeat([0.0, 3.0], [130, 270]) + noise(400)
+    values[[30, 200, 333]] = 500, -800, 900
+    assert_segments(segkit.segment(values, k), [0, 130, 400], [0, 1], within=1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("dims", [1, 30])
+def test_a_steady_drift_is_no_action(dims, seed):
+    ramp = np.arange(600)[:, None] / 50 * np.sign(noise(dims, seed=seed))
+    assert segkit.segment(ramp).k == segkit.segment(ramp + noise(600, dims, seed=seed)).k == 1
+    dropped = ramp + noise(600, dims, seed=seed) - 6 * (np.arange(600) >= 380)[:, None]
+    assert_segments(segkit.segment(dropped), [0, 380, 600], [0, 1])
+
+
+def test_many_steps_upwards_are_no_drift():
+    labels = np.repeat(range(60), np.random.default_rng(0).integers(40, 80, 60))
+    assert np.array_equal(segkit.segment(labels + 0.05 * noise(len(labels))).labels, labels)
+
+
+@pytest.mark.parametrize("k", [None, 2])
+def test_a_square_wave_of_sixty_plateaus(k):
+    labels = np.arange(6000) // 100 % 2
+    assert np.array_equal(segkit.segment(5 * labels + 0.1 * noise(6000), k).labels, labels)
+
+
+@pytest.mark.parametrize("count", [2, 7, 26, 45, 300, 2000])
+@pytest.mark.parametrize(("dims", "k"), [(1, 2), (3, 3), (16, 5)])
+def test_any_number_of_clean_segments(count, dims, k):
+    rng = np.random.default_rng(count)
+    labels = np.repeat(np.cumsum(rng.integers(1, k, count)) % k, rng.integers(20, 100, count))
+    centres = noise(k, dims) if dims > 3 else np.arange(k)[:, None]
+    found = segkit.segment(centres[labels] + 0.1 * noise(len(labels), dims))
+    assert adjusted_rand_score(found.labels, labels) == 1
+
+
+def test_a_very_short_step_in_a_long_recording():
+    features, labels = steps((6000, 15, 5000, 7000), dims=30)
+    assert np.array_equal(segkit.segment(features).labels, labels)
+
+
+@pytest.mark.parametrize("k", [None, 6])
+def test_a_procedure_that_is_repeated_at_varied_pace_keeps_its_steps(k):
+    features, labels = procedure()
+    lengths = np.random.default_rng(0).integers(540, 960, 12)
+    shown = np.concatenate([np.linspace(0, len(labels) - 1, length).round().astype(int) for length in lengths])
+    once, often = segkit.segment(features, k), segkit.segment(features[shown], k)
+    assert adjusted_rand_score(often.labels, labels[shown]) > adjusted_rand_score(once.labels, labels) - 0.1 > 0.7
+
+
+def test_a_typical_length_sets_the_time_scale():
+    """Two halves, in each of which two actions take turns: which of those counts is for the user to say."""
+    turns = np.arange(8000) // 50 % 2
+    features = np.column_stack([turns, 10 * (np.arange(8000) >= 4000)]) + 0.25 * noise(8000, 2)
+    assert len(segkit.segment(features).ids) == 2
+    for typical in ({"typical_frames": 50}, {"typical_seconds": 2, "fps": 25}):
+        assert len(segkit.segment(features, **typical).ids) == pytest.approx(160, abs=2)
+
+
+@pytest.mark.parametrize("dims", [3, 24, 200])
+def test_the_order_of_the_channels_does_not_matter(dims):
+    features = lfilter([1], [1, -0.98], noise(900, dims), axis=0) * np.repeat([1, 2, 1], 300)[:, None]
+    shuffled = features[:, np.random.default_rng(1).permutation(dims)]
+    for k in (None, 5):
+        assert np.array_equal(segkit.segment(shuffled, k).labels, segkit.segment(features, k).labels)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_twice_the_frame_rate_gives_nearly_the_same(seed):
+    features = procedure(seed)[0]
+    doubled = segkit.segment(features.repeat(2, axis=0)).labels[::2]
+    assert adjusted_rand_score(doubled, segkit.segment(features).labels) > 0.9
+
+
+def test_more_detail_gives_more_actions_and_segments():
+    found = [segkit.segment(procedure()[0], detail=detail) for detail in (0.5, 1, 2, 4)]
+    assert (np.diff([(one.k, len(one.ids)) for one in found], axis=0) > 0).all()
+
+
+def test_white_noise_is_nearly_always_left_whole():
+    shapes = [(frames, dims) for frames in (25, 90, 250, 1500) for dims in (1, 4, 30)]
+    assert sum(segkit.segment(noise(*shape, seed=seed)).k > 1 for shape in shapes for seed in range(5)) <= 2
+
+
+@pytest.mark.parametrize("period", [8, 50, 300])
+def test_a_steady_rhythm_is_one_action(period):
+    waves = np.sin(2 * np.pi * np.arange(6000)[:, None] / period + [0, 1, 2]) + 0.1 * noise(6000, 3)
+    assert segkit.segment(waves).k == 1
+
+
+@pytest.mark.parametrize("frames", [*range(1, 12), 17, 33, 321, 322, 479, 641])
+def test_any_length_and_any_request_give_a_valid_segmentation(frames):
+    for options in ({}, {"k": 3}, {"k": 40}, {"detail": 3}, {"k": 2, "min_frames": 4}, {"typical_frames": 2}):
+        with np.errstate(all="raise", under="ignore"), collect_notes():
+            found = segkit.segment(noise(frames, 2).cumsum(axis=0), **options)
+        assert found.frames == frames and np.diff(found.bounds).min() >= min(frames, options.get("min_frames", 1))
+        assert (np.diff(found.ids) != 0).all() and found.k <= options.get("k", frames)
 
 
 def test_boundaries_are_exact_in_a_long_recording_with_many_segments():
@@ -121,6 +226,20 @@ def test_a_label_means_the_same_in_all_recordings(orders, k):
     assert adjusted_rand_score(np.concatenate([f.labels for f in found]), np.concatenate([y for _, y in made])) > 0.98
 
 
+def test_each_recordings_scene_is_set_aside():
+    orders = [[0, 1, 2, 3], [2, 0, 3, 1], [3, 2, 1, 0], [1, 3, 0, 2]]
+    made = [steps((60, 80, 70, 90), order, dims=20, seed=i) for i, order in enumerate(orders)]
+    found = segkit.segment_together([features + 3 * noise(20, seed=i) for i, (features, _) in enumerate(made)], 4)
+    assert adjusted_rand_score(np.concatenate([f.labels for f in found]), np.concatenate([y for _, y in made])) > 0.98
+
+
+def test_steps_that_look_different_each_time_are_matched_by_their_order():
+    labels = np.repeat(range(5), 70)
+    looks = [noise(5, 60, seed=99) + 2.5 * noise(5, 60, seed=i) for i in range(8)]
+    found = segkit.segment_together([one[labels] + noise(350, 60, seed=i) for i, one in enumerate(looks)], 5)
+    assert all(np.array_equal(one.labels, labels) for one in found)
+
+
 @pytest.mark.parametrize("k", [3, None])
 def test_together_copes_with_degenerate_recordings(k):
     for many in ([np.ones((1, 2)), np.ones((1, 2))], [np.zeros((50, 8)), steps()[0], np.ones((1, 8))]):
@@ -134,6 +253,7 @@ def test_bad_input_is_named():
         (lambda: segkit.segment(np.eye(3), 0), UsageError, "k must"),
         (lambda: segkit.segment(np.eye(3), min_seconds=1), InputError, "--fps"),
         (lambda: segkit.segment_together([np.eye(3), np.eye(4)]), InputError, "same features"),
+        (lambda: segkit.segment(np.eye(3), typical_frames=0), UsageError, "typical"),
         (lambda: segkit.segment_together([]), InputError, "no recordings"),
     ]:
         with pytest.raises(error, match=message):
@@ -151,3 +271,9 @@ def test_train_estimates_k_without_labels_and_stores_segments():
 def test_real_data(clusterer, protocol, least):
     options = ("--root", real("weizmann"), "--method", "raw", "--clusterers", clusterer, "--protocol", protocol)
     assert segkit_json("train", "--dataset", "folder", *options)["scores"][clusterer]["mof"] > least
+
+
+@pytest.mark.parametrize(("name", "least"), [("usc-had", 85), ("mocap6", 85)])
+def test_real_sensors(name, least):
+    options = ("--root", real(name), "--method", "raw", "--clusterers", "steps")
+    assert segkit_json("train", "--dataset", "folder", *options)["scores"]["steps"]["mof"] > least

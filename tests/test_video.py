@@ -8,14 +8,17 @@ import pytest
 from helpers import QUICK, film, pictures, real, segkit, segkit_json, tiny_resnet, write
 from PIL import Image
 
-from segkit import Series, align, segment
+from segkit import Series, align, fit, load, segment
 from segkit.align.lav import LAV
+from segkit.align.models import Model
 from segkit.core.errors import InputError
 from segkit.datasets.breakfast import Breakfast
 from segkit.formats.labels import read_labels
 from segkit.reading import Reader
 from segkit.video.decoding import frames_of
 from segkit.video.light import Light, Pixels, motion
+from segkit.video.pretrained import Pretrained
+from segkit.video.sampling import nearest_in_shot
 
 av = pytest.importorskip("av")
 LIGHT = ("--encoder", "light")
@@ -25,6 +28,15 @@ def frame_folder(path, lengths=(20, 30, 25)):
     Path(path).mkdir(parents=True)
     for i, picture in enumerate(pictures(lengths), 1):
         Image.fromarray(picture).save(f"{path}/{i}.jpg")
+
+
+def encoded_video(path, frames):
+    with av.open(path, "w") as container:
+        stream = container.add_stream("h264", 30, {"qp": "30", "g": "30"}, width=80, height=48)
+        for picture in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(stream.encode())
+    return path
 
 
 def scenes(path, columns=slice(None)):
@@ -53,6 +65,52 @@ def test_sampling_keeps_source_frames():
     assert found.frames == 375 and np.abs(found.bounds - [0, 100, 250, 375]).max() <= 3
     segkit("extract", "a.mp4", "-o", "out", "--budget", 80, *LIGHT)
     assert len(np.load("out/a.npy")) == 375
+
+
+def test_motion_is_taken_five_times_a_second_and_cuts_fall_on_their_frames(monkeypatch):
+    film("a.mp4", (203, 24, 151))
+    model, encoded = Pretrained(str(tiny_resnet())), []
+    monkeypatch.setattr(
+        Pretrained, "encode", lambda *given, run=Pretrained.encode: encoded.append(len(given[1])) or run(*given)
+    )
+    with pytest.warns(UserWarning, match="76 of 378"):
+        assert Reader(encoder=model, budget=10).read("a.mp4").series.stride == 5
+        assert segment("a.mp4", encoder="light", budget=10).bounds.tolist() == [0, 203, 227, 378]
+    assert sum(encoded) == 10
+
+
+def test_a_held_row_comes_from_its_own_shot():
+    assert nearest_in_shot(9, 4, []).tolist() == [0, 0, 0, 1, 1, 1, 1, 2, 2]
+    assert nearest_in_shot(9, 4, [1, 8]).tolist() == [0, 1, 1, 1, 1, 1, 1, 1, 2]
+
+
+def test_a_looped_video_has_each_of_its_shots_each_time():
+    frames = np.tile(pictures((20, 30, 25)), (20, 1, 1, 1))
+    found = segment(encoded_video("a.mp4", frames), encoder="light")
+    assert found.ids.tolist() == [0, 1, 2] * 20 and np.diff(found.bounds).tolist() == [20, 30, 25] * 20
+
+
+def test_still_shots_are_not_split_at_keyframes_and_movement_ends_at_its_cut():
+    ramp = np.linspace(0, 255, 80)[None, :, None] * np.ones((48, 1, 1))
+    shots = [(ramp * tint).astype(np.uint8) for tint in ([1, 1, 1], [1, 0.2, 0], [0, 0.5, 1])]
+    frames = np.repeat(shots, [90, 120, 90], axis=0)
+    assert segment(encoded_video("still.mp4", frames), encoder="light").bounds.tolist() == [0, 90, 210, 300]
+    frames[:90] = [np.roll(shots[0], 7 * i, axis=1) for i in range(90)]
+    assert segment(encoded_video("moving.mp4", frames), 3, encoder="light").bounds.tolist() == [0, 90, 210, 300]
+
+
+def test_a_model_remembers_its_encoder():
+    film("a.mp4"), film("b.mp4", (30, 10, 30))
+    segkit("segment", "a.mp4", "--save-model", "model", "--set", "light.size=64", *LIGHT)
+    assert [s["end"] for s in segkit_json("segment", "b.mp4", "--model", "model")[0]["segments"]] == [30, 40, 70]
+    fit("a.mp4", encoder=Light(64)).save("again")
+    assert load("again").encoding == load("model").encoding and load("again").encoding["light.size"] == 64
+    assert "light" in segkit("segment", write("a.npy", np.eye(9)), "--model", "model", code=1).stderr
+
+
+def test_an_alignment_model_that_states_no_dither_gets_none():
+    Model("tempo", 531, {}, encoder={"encoder": "light", "light.size": 56}).save("model")
+    assert align.load("model").encoder["light.dither"] == 0
 
 
 def test_a_phones_rotation_is_applied():

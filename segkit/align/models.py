@@ -1,6 +1,5 @@
-"""A trained alignment model, and its file: a NumPy archive with a JSON header, which loads without running code."""
+"""A trained alignment model, and its file."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,15 +14,16 @@ from segkit.core.arrays import Floats
 from segkit.core.errors import InputError, unknown
 from segkit.core.notes import note
 from segkit.core.recording import Series
-from segkit.formats.files import reading, replacing
+from segkit.formats.archive import Archive
 
-FORMAT, VERSION = "segkit-align", 1
+_ARCHIVE = Archive("segkit-align", 1, "a segkit alignment model")
 WIDTH = 128
 _EMBEDDERS = {
     "tempo": "segkit.align.tempo.network:embed",
     "context": "segkit.align.lav.context:embed",
     "pixels": "segkit.align.lav.pixels:embed",
 }
+_DITHERING = ("light", "dinov2-small", "resnet-50", "pretrained")
 _COLLAPSED = 0.01
 
 
@@ -83,21 +83,22 @@ def save_models(models: Mapping[str, Model], path: Path) -> None:
         for name, m in models.items()
     ]
     arrays: dict[str, Any] = {f"{i}/{k}": array for i, m in enumerate(models.values()) for k, array in m.arrays.items()}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, header=json.dumps({"format": FORMAT, "version": VERSION, "models": about}), **arrays)
+    _ARCHIVE.write(path, {"models": about}, arrays)
 
 
 def load(path: str | os.PathLike[str], activity: str | None = None) -> Model:
     """The model in a file; that of `activity`, if the file has several."""
-    with reading(Path(path), "a segkit alignment model"), np.load(path) as archive:
-        header = json.loads(archive["header"].item())
-        if header["version"] > VERSION or any(one["kind"] not in _EMBEDDERS for one in header["models"]):
+    with _ARCHIVE.opened(Path(path)) as (header, archive):
+        if any(one["kind"] not in _EMBEDDERS for one in header["models"]):
             raise InputError(f"{path}: written by a newer segkit. Upgrade segkit to open it")
         names = [one["activity"] for one in header["models"]]
         if activity not in names and (activity or len(names) > 1):
             raise unknown(f"--activity for {path}:", activity or "", names)
         index = names.index(activity or names[0])
-        arrays = {key.partition("/")[2]: archive[key] for key in archive.files if key.startswith(f"{index}/")}
+        arrays = {key.partition("/")[2]: archive[key] for key in archive if key.startswith(f"{index}/")}
         about = header["models"][index]
         channels = tuple(about.get("channels") or ()) or None
-        return Model(about["kind"], about["dims"], arrays, about["losses"], about["encoder"], channels)
+        encoder = about["encoder"]
+        if encoder.get("encoder") in _DITHERING:  # a file that states no dither was trained without any
+            encoder.setdefault(f"{encoder['encoder']}.dither", 0)
+        return Model(about["kind"], about["dims"], arrays, about["losses"], encoder, channels)

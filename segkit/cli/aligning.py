@@ -100,7 +100,7 @@ def pair(
         if path.suffix.lower() == ".mp4" and not (is_video(first) and is_video(second)):
             raise UsageError(f"{path}: showing two recordings side by side needs both to be videos")
     model = match.loaded()
-    reader = reader_of(reading, model)
+    reader = reader_of(reading, model.encoder if model else None)
     a, b = (pairs.embedded(reader.read(path), model) for path in (first, second))
     found = pairs.pair(a, b, match.band, match.subsequence, weigh=model is None)
     show(form, pairing_json(found), pairing_grid(found, most=20 if form == Format.table else None))
@@ -127,7 +127,10 @@ def transfer(
     from segkit.reading import find_inputs
 
     files, model = find_inputs(targets), match.loaded()
-    where, reader = destination(export, files, [reference, labels]), reader_of(reading, model)
+    where, reader = (
+        destination(export, files, [reference, labels]),
+        reader_of(reading, model.encoder if model else None),
+    )
     known = pairs.embedded(reader.read(reference), model)
     known = with_truth(known, read_labels(labels, Target(reference.absolute().as_posix(), known.frames, known.clock)))
     others = (pairs.embedded(reader.read(path), model) for path in files.values())

@@ -73,7 +73,9 @@ class ReadOptions:
     fps: Annotated[float | None, text("F", "Frames a second. It overrides a file's own times.")] = None
     encoder: Encoder = None
     budget: Annotated[int | None, text("N", "The most frames of a video to encode. Default: 3000.")] = None
-    sets: Annotated[list[str] | None, text("KEY=VALUE", "An option of the encoder. Repeatable.", "--set")] = None
+    sets: Annotated[
+        list[str] | None, text("KEY=VALUE", "An option of the encoder or the clusterer. Repeatable.", "--set")
+    ] = None
     device: Device = None
     time_column: Annotated[str | None, text("NAME", "The column that gives the time, its position, or none.")] = None
     decimal: Annotated[str | None, text("MARK", ". or , where a table's numbers read both ways.")] = None

@@ -1,8 +1,9 @@
 """`segkit segment` and `segkit extract`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,45 +14,78 @@ from segkit.core.progress import advance
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
-    from segkit.align.models import Model
     from segkit.core.segmentation import Segmentation
     from segkit.formats.segment_files import Annotation
     from segkit.reading import Reader
     from segkit.reports.exports import Destination
+    from segkit.request import Request
 
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Feature files, videos, or folders of them.")]
+
+
+@dataclass
+class SegmentOptions:
+    k: Annotated[str, text("N", "The number of different actions. Default: auto, an estimate.", "--k")] = "auto"
+    detail: Annotated[float, text("X", "2 for twice as many actions as estimated, 0.5 for half.")] = 1.0
+    min_frames: Annotated[int, text("N", "The shortest segment, in frames.")] = 1
+    min_seconds: Annotated[float, text("S", "The shortest segment, in seconds.")] = 0.0
+    typical_frames: Annotated[float | None, text("N", "How long a segment usually lasts, in frames.")] = None
+    typical_seconds: Annotated[float | None, text("S", "The same in seconds.")] = None
+    clusterer: Annotated[str | None, text("NAME", "Run this clusterer; `segkit plugins` lists them.")] = None
+
+    def request(self, reading: ReadOptions) -> "Request":
+        """What these options ask for. The clusterer's own options are taken out of `reading.sets`."""
+        from segkit.request import Request
+
+        if not (self.k.isdecimal() or self.k.lower() == "auto"):
+            raise UsageError(f"--k takes a whole number or auto, not '{self.k}'")
+        asked: dict[str, Any] = vars(self) | {"k": int(self.k) if self.k.isdecimal() else None}
+        if self.clusterer:
+            from segkit.registry.building import build
+
+            own = [one for one in reading.sets or [] if one.lower().startswith(f"{self.clusterer.lower()}.")]
+            reading.sets = [one for one in reading.sets or [] if one not in own] or None
+            asked["clusterer"] = build("clusterer", self.clusterer, _assigned(own), reading.device or "auto")
+        return Request(**asked)
 
 
 @grouped
 def segment(
     inputs: Inputs,
+    asked: SegmentOptions,
     export: ExportOptions,
     reading: ReadOptions,
-    k: Annotated[str, text("N", "The number of different actions. Default: auto, an estimate.", "--k")] = "auto",
     together: Annotated[bool, typer.Option("--together", help="Use one set of labels for all inputs.")] = False,
-    detail: Annotated[float, text("X", "2 for twice as many actions as estimated, 0.5 for half.")] = 1.0,
-    min_frames: Annotated[int, text("N", "The shortest segment, in frames.")] = 1,
-    min_seconds: Annotated[float, text("S", "The shortest segment, in seconds.")] = 0.0,
+    model: Annotated[Path | None, text("FILE", "Label the inputs with a saved model.")] = None,
+    save_model: Annotated[Path | None, text("FILE", "Save the model of all inputs together.")] = None,
 ) -> None:
     """Split recordings into actions. Needs no labels."""
-    from segkit.api import check_request, segment_recordings
-    from segkit.reading import find_inputs
+    from segkit.api import segment_recordings
+    from segkit.formats.files import refuse_overwrite
+    from segkit.model import load
+    from segkit.reading import find_inputs, is_video_source
 
-    if not (k.isdecimal() or k.lower() == "auto"):
-        raise UsageError(f"--k takes a whole number or auto, not '{k}'")
-    request = (int(k) if k.isdecimal() else None, detail, min_frames, min_seconds)
-    check_request(*request)
-    reader, files = reader_of(reading), find_inputs(inputs)
-    where = destination(export, files)
+    request, known = asked.request(reading), load(model) if model else None
+    if save_model and (model or asked.clusterer):
+        raise UsageError("--save-model saves a new fit of segkit's own model, so it takes no --model or --clusterer")
+    reader, files = reader_of(reading, known.encoding if known else {}), find_inputs(inputs)
+    where = destination(export, files, [path for path in (model, save_model) if path])
+    refuse_overwrite([save_model] if save_model else [], export.force, files.values())
     found: list[Annotation] = []
-    groups = [list(files)] if together else [[name] for name in files]
+    groups = [list(files)] if save_model or (together and not known) else [[name] for name in files]
     for done, names in enumerate(groups, 1):
         try:
             recordings = [reader.read(files[name]) for name in names]
-            found += map(annotation, names, [files[name] for name in names], segment_recordings(recordings, *request))
+            fitted, each = (
+                (None, [known.segment(recordings[0], request)]) if known else segment_recordings(recordings, request)
+            )
+            found += map(annotation, names, [files[name] for name in names], each)
         except InputError as error:  # the other inputs go on
             tell(f"error: {error}")
         advance("inputs", done, len(groups))
+    if found and save_model and fitted:
+        (fitted.reading_as(reader) if any(map(is_video_source, files.values())) else fitted).save(save_model)
+        tell_written([save_model])
     if found:
         deliver(found, export, where)
     if len(found) < len(files):
@@ -92,20 +126,22 @@ def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
     return Annotation(name, found, source if is_video(source) else None)
 
 
-def reader_of(options: ReadOptions, model: "Model | None" = None) -> "Reader":
-    """The reader that the options describe. Videos are encoded as the `model`'s were, unless an encoder is named."""
-    from segkit.reading import Reader, build_encoder
+def reader_of(options: ReadOptions, encoding: Mapping[str, Any] | None = None) -> "Reader":
+    """The reader that the options describe. Videos are encoded by `encoding`, a model's, unless an encoder is named."""
+    from segkit.reading import DEFAULT_ENCODER, reader_for
 
     typed = {key: value for key, value in vars(options).items() if value is not None}
-    encoding = {"encoder": typed.pop("encoder")} if "encoder" in typed else dict(model.encoder if model else {})
-    if "budget" in encoding:
-        typed.setdefault("budget", encoding.pop("budget"))
-    if typed.keys() & {"sets", "device"} or encoding:
-        from segkit.experiments.config import assignments
+    encoding = {"encoder": typed.pop("encoder")} if "encoder" in typed else dict(encoding or {})
+    if typed.keys() & {"sets", "device"}:
+        encoding = {"encoder": DEFAULT_ENCODER} | encoding | _assigned(typed.pop("sets", []))
+    device = typed.pop("device", "auto")
+    return reader_for(encoding, typed, device)
 
-        encoding |= assignments(typed.pop("sets", []), "--set")
-        typed["encoder"] = build_encoder(encoding, typed.pop("device", "auto"))
-    return Reader(**typed)
+
+def _assigned(sets: list[str]) -> dict[str, Any]:
+    from segkit.experiments.config import assignments
+
+    return dict(assignments(sets, "--set"))
 
 
 def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":

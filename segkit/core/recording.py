@@ -60,6 +60,7 @@ class Recording:
     `length` and `truth` count frames of the user's input, of which the series may hold only some.
     `background` names the class that protocols with a background rule apply it to.
     `channels` names the series' columns, if its file does.
+    `edges` gives `row_edges`, where it is known at which frame between two rows the picture changes.
     """
 
     name: str
@@ -69,6 +70,7 @@ class Recording:
     clock: Clock | None = None
     background: str | None = None
     channels: tuple[str, ...] | None = None
+    edges: Ints | None = None
 
     @property
     def frames(self) -> int:
@@ -78,6 +80,8 @@ class Recording:
     def row_edges(self) -> Ints:
         """Row i stands for the input's frames from edge i to edge i + 1: those that are nearest to it."""
         frames = self.series.frames
+        if self.edges is not None:
+            return np.append(self.edges[: len(frames)], self.frames)
         return np.concatenate([[0], (frames[:-1] + frames[1:]) // 2 + 1, [self.frames]])
 
     def in_source_frames(self, rows: Segmentation) -> Segmentation:

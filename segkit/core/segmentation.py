@@ -87,6 +87,15 @@ class Segmentation:
             return label
         return BACKGROUND if label == NO_LABEL else self.names[label]
 
+    def without_empty(self) -> "Segmentation":
+        """Without the segments of no frames, and with neighbours of one label joined."""
+        kept = np.flatnonzero(np.diff(self.bounds))
+        kept = kept[np.append(True, np.diff(self.ids[kept]) != 0)]
+        confidence = None if self.confidence is None else self.confidence[kept[1:] - 1]
+        return replace(
+            self, bounds=np.append(self.bounds[kept], self.frames), ids=self.ids[kept], confidence=confidence
+        )
+
     def head(self, frames: int) -> "Segmentation":
         """The first `frames` frames."""
         kept = int(np.searchsorted(self.bounds[:-1], frames))

@@ -4,16 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import numpy as np
-
+from segkit.actions.fitting import estimate_k
 from segkit.clusterers.equal import Equal
-from segkit.clusterers.steps import estimate_k
+from segkit.clustering import cluster, estimates_k
 from segkit.core.arrays import as_features
 from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.errors import SegkitError
 from segkit.core.notes import collect_notes, note
 from segkit.core.recording import Recording, Series
-from segkit.core.segmentation import Segmentation
 from segkit.registry.building import Component
 from segkit.store.records import Outcome
 
@@ -56,10 +54,10 @@ class Unit:
                 k: int | None = self._k(trial.k, group)
                 if clusterer is BASELINE and clusterer not in trial.clusterers:
                     k = trial.baseline_k or k
-                if trial.k == "auto" and getattr(clusterer.instance, "estimates_k", False):
+                if trial.k == "auto" and estimates_k(clusterer):
                     k = None
                 given = [many[i] for i in group]
-                found = self._once((clusterer.key, group, k), _cluster, clusterer, given, k, trial.seed)
+                found = self._once((clusterer.key, group, k), cluster, clusterer, given, k, trial.seed)
                 for i, rows in zip(group, found, strict=True):
                     outcomes[i].segmentations[clusterer.name] = self.recordings[i].in_source_frames(rows)
                     outcomes[i].k_asked[clusterer.name] = k
@@ -89,7 +87,7 @@ class Unit:
         chosen = [self.recordings[i] for i in group]
         if k == "auto":
             if group not in self._estimates:
-                self._estimates[group] = estimate_k([recording.series for recording in chosen])
+                self._estimates[group] = estimate_k([recording.series.features for recording in chosen])
             return self._estimates[group]
         if k == "truth":
             return len(classes_of(chosen[0])) if len(chosen) == 1 else max(1, len(actions_of(chosen)))
@@ -119,16 +117,3 @@ def embedding(method: str, fitted: Any, series: Series) -> Series:
     if len(features) != len(series):
         raise SegkitError(f"method {method} gave {len(features)} rows for {len(series)} frames")
     return Series(features, series.frames)
-
-
-def _cluster(clusterer: Component, many: list[Series], k: int | None, seed: int) -> list[Segmentation]:
-    instance = clusterer.instance
-    found = (
-        instance.cluster_together(many, k, seed) if shares_labels(instance) else [instance.cluster(many[0], k, seed)]
-    )
-    labels = [np.asarray(one) for one in found]
-    if [one.shape for one in labels] != [(len(series),) for series in many]:
-        raise SegkitError(f"clusterer {clusterer.name} must give one label a frame, but gave shape {labels[0].shape}")
-    if any(one.dtype.kind not in "iubf" or (one % 1 != 0).any() for one in labels):
-        raise SegkitError(f"clusterer {clusterer.name} must give whole numbers as labels")
-    return [Segmentation.from_labels(one.astype(np.int64)) for one in labels]

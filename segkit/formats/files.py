@@ -54,12 +54,11 @@ def check_output(path: Path, suffixes: Sequence[str], force: bool, inputs: Itera
 
 def refuse_overwrite(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:
     """Raise if a path exists, unless `force` allows that. Nothing allows writing over one of the `inputs`."""
-    present = [path for path in paths if path.exists()]
-    protected = {path.resolve() for path in inputs} if present else set()
-    for path in present:
+    protected = {path.resolve() for path in inputs}
+    for path in paths:
         if path.resolve() in protected:
-            raise SegkitError(f"{path} is also an input. Choose another -o")
-        if not force:
+            raise SegkitError(f"{path} is also an input, or another output. Choose another name")
+        if path.exists() and not force:
             raise SegkitError(f"{path} exists. Pass --force to overwrite it")
 
 

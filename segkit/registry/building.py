@@ -10,6 +10,7 @@ from typing import Any, get_origin, get_type_hints
 from segkit.core.errors import SegkitError, UsageError, describe, unknown
 from segkit.core.source import source_digest
 from segkit.registry.catalogue import Listing, Registry
+from segkit.registry.discovery import installed
 
 Params = dict[str, Any]
 
@@ -77,6 +78,24 @@ class Builder:
         for part in parts:
             options.update(part.options)
         return tuple(part.instance for part in parts) if several else parts[0].instance
+
+
+def build(kind: str, name: object, options: Mapping[str, Any], device: str = "auto") -> Component:
+    """An installed component, from its name and its options, such as `light.size`. Any other key is refused."""
+    built = Builder(installed(), options, device).build(kind, name)
+    if strange := [key for key in options if key not in built.options]:
+        raise unknown(f"option of the {kind}", strange[0], built.options)
+    return built
+
+
+def describe_instance(kind: str, instance: Any) -> tuple[str, Params]:
+    """The name and the options from which a `Builder` makes the instance again."""
+    target = f"{type(instance).__module__}:{type(instance).__qualname__}"
+    for listing in installed().listings.values():
+        if listing.kind == kind and listing.target in (target, type(instance)):
+            fields = option_fields(type(instance))
+            return listing.name, {option_key(listing.name, f): _storable(getattr(instance, f.name)) for f in fields}
+    raise UsageError(f"the {kind} {target} is not registered, so a model cannot remember it. Offer it from a plugin")
 
 
 def option_fields(cls: type) -> list[Field[Any]]:

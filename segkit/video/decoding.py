@@ -81,6 +81,15 @@ def count_frames(path: Path) -> int:
         return sum(packet.size > 0 for packet in container.demux(_stream(path, container)))
 
 
+def nominal_rate(path: Path) -> float | None:
+    """The frames a second that a video file states."""
+    if path.is_dir():
+        return None
+    with _open(path) as container:
+        stream = _stream(path, container)
+        return float(stream.average_rate or stream.guessed_rate or 0) or None
+
+
 def frames_of(path: Path) -> Iterator[Frame]:
     """Every frame in order of display. A file that holds less than it says it does is an error."""
     if path.is_dir():

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -19,18 +19,23 @@ from segkit.core.progress import advance
 from segkit.core.recording import Recording, Series
 from segkit.core.source import source_digest
 from segkit.formats.files import digest, existing, reading, replacing
-from segkit.video.decoding import clock_of, count_frames, frames_of
+from segkit.video.decoding import clock_of, count_frames, nominal_rate
+from segkit.video.sampling import Sampler, nearest_in_shot
 
 _BATCH = 32
-_CACHE_VERSION = 1  # goes up whenever features change through code outside the encoder's own module
+_LEAST_RATE = 5  # rows a second, which show a step of about a second
+_CACHE_VERSION = 2  # goes up whenever features change through code outside the encoder's own module
 
 
 def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
-    """Every frame's features or, past `budget` frames, those of evenly spaced ones."""
+    """Every frame's features or, past `budget` frames, those of evenly spaced ones.
+
+    An encoder's `quick` features, which are its last columns, are still taken five times a second or more.
+    """
     entry = cache_folder() / f"{_key(path if path.is_dir() else existing(path), encoder, budget)}.npz"
     held = None
     with suppress(InputError), reading(entry, "a cache entry"), np.load(entry) as archive:
-        held = {name: archive[name] for name in ("features", "frames", "seconds")}
+        held = {name: archive[name] for name in ("features", "frames", "seconds", "starts")}
     if held is None:
         held = _extract(path, encoder, budget)
         try:
@@ -40,8 +45,9 @@ def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
             note(f"features are not cached ({error}). Set SEGKIT_CACHE to a folder that can be written")
     series, seconds = Series(held["features"], held["frames"]), held["seconds"]
     if len(series) < len(seconds):
-        note(f"{len(series):,} of {len(seconds):,} frames were sampled; --budget changes that")
-    return Recording(path.name if path.is_dir() else path.stem, series, length=len(seconds), clock=clock_of(seconds))
+        note(f"{len(series):,} of {len(seconds):,} frames were sampled; a higher --budget takes more")
+    name = path.name if path.is_dir() else path.stem
+    return Recording(name, series, length=len(seconds), clock=clock_of(seconds), edges=held["starts"])
 
 
 def cache_folder() -> Path:
@@ -67,36 +73,36 @@ def _key(path: Path, encoder: Any, budget: int) -> str:
     ).hexdigest()
 
 
-def _extract(path: Path, encoder: Encoder, budget: int) -> dict[str, Any]:
-    total = count_frames(path)
-    step, seconds, parts = max(1, -(-total // budget)), list[float](), []
-    batches = _batches(path, encoder.size, step, seconds)
+def _extract(path: Path, encoder: Any, budget: int) -> dict[str, Any]:
+    total, rate = count_frames(path), nominal_rate(path)
+    step = costly_step = max(1, -(-total // budget))
+    if rate and hasattr(encoder, "quick"):
+        step = min(step, max(1, int(rate / _LEAST_RATE + 0.01)))
+    every = -(-costly_step // step)  # rows from one that is encoded in full to the next
+    sampler, full, quick = Sampler(path, encoder.size, step), [], []
+    batches = sampler.batches(_BATCH * min(every, 8))
     with ThreadPoolExecutor(1) as decoder:
-        ahead = decoder.submit(next, batches, None)
+        ahead, done = decoder.submit(next, batches, None), 0
         while (batch := ahead.result()) is not None:
             ahead = decoder.submit(next, batches, None)
-            parts.append(np.asarray(encoder.encode(*batch)))
-            if len(parts[-1]) != len(batch[0]):
-                raise SegkitError(f"the encoder gave {len(parts[-1])} rows for {len(batch[0])} frames")
-            advance(f"frames of {path.name}", min(len(seconds), total), total)
-    features = getattr(encoder, "finish", np.asarray)(np.concatenate(parts))
+            chosen = [pixels[-done % every :: every] for pixels in batch]
+            full += [_encoded(encoder.encode, *chosen)] if len(chosen[0]) else []
+            quick += [_encoded(encoder.quick, *batch)] if every > 1 else []
+            done += len(batch[0])
+            advance(f"frames of {path.name}", min(len(sampler.seconds), total), total)
+    features, starts = np.concatenate(full), np.array(sampler.starts)
+    if quick:
+        features = features[nearest_in_shot(len(starts), every, sampler.cuts)]
+        features[:, features.shape[1] - quick[0].shape[1] :] = np.concatenate(quick)
+    features = getattr(encoder, "finish", np.asarray)(features)
     if features.dtype != np.uint8:  # pixels stay bytes
         features = as_features(features.astype(np.float32), f"the features of {path}")
-    return {"features": features, "frames": np.arange(0, len(seconds), step), "seconds": np.array(seconds)}
+    seconds = np.array(sampler.seconds)
+    return {"features": features, "frames": np.arange(0, len(seconds), step), "seconds": seconds, "starts": starts}
 
 
-def _batches(path: Path, size: int, step: int, seconds: list[float]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Every `step`-th frame with the one just before it, the first with itself. Fills `seconds` for all frames."""
-    pairs, before = [], None
-    for index, frame in enumerate(frames_of(path)):
-        seconds.append(frame.seconds)
-        if index % step in (0, step - 1):
-            pixels = frame.pixels((size, size))
-            if index % step == 0:
-                pairs.append((pixels, pixels if before is None else before))
-            before = pixels
-        if len(pairs) == _BATCH:
-            yield np.stack([now for now, _ in pairs]), np.stack([then for _, then in pairs])
-            pairs = []
-    if pairs:
-        yield np.stack([now for now, _ in pairs]), np.stack([then for _, then in pairs])
+def _encoded(encode: Callable[[np.ndarray, np.ndarray], Any], frames: np.ndarray, previous: np.ndarray) -> np.ndarray:
+    rows = np.asarray(encode(frames, previous))
+    if len(rows) != len(frames):
+        raise SegkitError(f"the encoder gave {len(rows)} rows for {len(frames)} frames")
+    return rows

@@ -9,9 +9,11 @@ from annotated_types import Ge, Le
 from segkit.core.arrays import Floats
 
 Size = Annotated[int, Ge(56), Le(1024)]
+Levels = Annotated[int, Ge(0), Le(100)]
 _SIDE = 56
 _WAVES = 16
-_MOTION_DIMS = 8 * 8 + 8 * 5 + _WAVES**2
+_JOLT = 1.5  # times the motion of both neighbouring rows
+MOTION_DIMS = 8 * 8 + 8 * 5 + _WAVES**2
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Light:
     """Colour, edges and motion. Needs no download."""
 
     size: Size = 56
+    dither: Levels = 4
+    """See `dithered`."""
 
     def encode(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
         small = _shrunk(frames)
@@ -27,7 +31,10 @@ class Light:
         return np.column_stack([_pooled(small, 7), np.sqrt(_pooled(edges, 2)), motion(frames, previous)])
 
     def finish(self, features: Floats) -> Floats:
-        return without_jolts(features)
+        return dithered(without_jolts(features), self.dither)
+
+    def quick(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
+        return self.encode(frames, previous)
 
 
 @dataclass(frozen=True)
@@ -64,8 +71,21 @@ def without_jolts(features: Floats) -> Floats:
     """A video's features, which end in `motion`, with that as the median of three rows: a cut is no movement."""
     from scipy.ndimage import median_filter
 
-    moving = median_filter(features[:, -_MOTION_DIMS:], (3, 1), mode="mirror")
-    return np.column_stack([features[:, :-_MOTION_DIMS], moving])
+    moving = features[:, -MOTION_DIMS:].copy()
+    amounts = moving.sum(axis=1)
+    cuts = 1 + np.flatnonzero(amounts[1:-1] > _JOLT * np.maximum(amounts[:-2], amounts[2:]))
+    moving[cuts] = moving[cuts + 1]  # a shot's first frame moves as its second does, not as the shot before it
+    moving = median_filter(moving, (3, 1), mode="mirror")
+    return np.column_stack([features[:, :-MOTION_DIMS], moving])
+
+
+def dithered(features: Floats, levels: int, first: int = 0) -> Floats:
+    """The features with fixed noise, of a deviation of that many grey levels, in the columns from `first` on.
+
+    Channels are later brought to one scale, so without it one that only a codec changes would count as much as any.
+    """
+    noise = np.random.default_rng(0).standard_normal(features[:, first:].shape, np.float32)
+    return np.column_stack([features[:, :first], features[:, first:] + levels / 255 * noise])
 
 
 def _shrunk(frames: np.ndarray) -> Floats:

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from annotated_types import Ge, Le
 
 from segkit.core.arrays import Floats, unit_rows
 from segkit.core.errors import SegkitError
 from segkit.formats.files import digest
 from segkit.video import extra
-from segkit.video.light import Size, motion, without_jolts
+from segkit.video.light import MOTION_DIMS, Levels, Size, dithered, motion, without_jolts
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,10 @@ class Pretrained:
     model: str = "facebook/dinov2-small"
     size: Size = 112
     motion: bool = True
-    grain: Annotated[int, Ge(0), Le(100)] = 16
+    grain: Levels = 16
     """The most levels of noise that are added to a pixel."""
+    dither: Levels = 4
+    """The same for the motion features; see `dithered`."""
     device: str = "auto"
 
     @property
@@ -40,8 +41,11 @@ class Pretrained:
         looks = unit_rows(output.flatten(1).float().cpu().numpy())
         return np.column_stack([looks, motion(frames, previous)]) if self.motion else looks
 
+    def quick(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
+        return motion(frames, previous) if self.motion else np.empty((len(frames), 0), np.float32)
+
     def finish(self, features: Floats) -> Floats:
-        return without_jolts(features) if self.motion else features
+        return dithered(without_jolts(features), self.dither, -MOTION_DIMS) if self.motion else features
 
 
 @dataclass(frozen=True)
