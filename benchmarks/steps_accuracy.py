@@ -1,88 +1,101 @@
-"""segkit's own segmenter beside its peers, what each of its parts is worth, and its constants chosen leaving one set
-out. Needs SEGKIT_DATA, and the package in plugins/segkit-ruptures for that row."""
+"""segkit's own segmenter beside ruptures and hmmlearn, on real recordings. Needs SEGKIT_DATA; `clap.py` has CLaP."""
 
-from contextlib import ExitStack
-from itertools import product
-from unittest.mock import patch
+import logging
 
 import numpy as np
-from common import SETS, recordings, scratch_bench, table
+import ruptures
+from common import table
+from hmmlearn.hmm import GaussianHMM
+from sources import HELD_OUT, SENSORS, VIDEO, Take, activities, mof, score, takes
 
 import segkit
-from segkit.clusterers.steps import counting, metric, single
-from segkit.metrics.matching import Case
-from segkit.metrics.protocols import PROTOCOLS
-from segkit.registry.discovery import installed
+from segkit.core.pooling import even_bounds, run_means
 
-DATA = {name: recordings(params) for name, params in SETS.items()}
-SOURCES = ["breakfast", "50salads", "50salads", "50salads", "gtea", "weizmann"]  # three columns show the same videos
-COLUMNS = ["", *SETS, "mean MoF", "mean F1"]
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 
-def row(title, scores):
-    """From (MoF, F1) for each set."""
-    return [title, *(mof for mof, _ in scores), *np.mean(scores, axis=0)]
+def on_windows(method, take):
+    """A peer on each channel's standardised mean and deviation over 1/200 of the recording, at up to 2,000 rows."""
+    from scipy.ndimage import uniform_filter1d
+
+    values, width = take.features.astype(float), max(2, len(take.features) // 200)
+    means = uniform_filter1d(values, width, axis=0)
+    deviations = np.sqrt(np.maximum(uniform_filter1d(values**2, width, axis=0) - means**2, 0))
+    edges = even_bounds(len(values), min(len(values), 2000))
+    rows = run_means(np.hstack([means, deviations]), edges)
+    return np.repeat(method((rows - rows.mean(axis=0)) / (rows.std(axis=0) + 1e-9), take.k), np.diff(edges))
 
 
-def stored(bench, clusterer, sets=SETS, seeds=1, **params):
-    runs = [
-        [{"method": "raw", "clusterers": clusterer, "seed": s, **data, **params} for s in range(seeds)]
-        for data in sets.values()
-    ]
-    found = [[bench.train(run).scores[clusterer] for run in each] for each in runs]
-    return [np.mean([(one["mof"], one["f1"]) for one in each], axis=0) for each in found]
+def kernel_cpd(rows, k, kernel="rbf"):
+    ends = ruptures.KernelCPD(kernel).fit(rows).predict(k - 1) if k > 1 else [len(rows)]
+    return np.repeat(np.arange(len(ends)), np.diff([0, *ends]))
 
 
-def patched(changes, estimate):
-    """(MoF, F1) for each set, with those module constants changed."""
-    with ExitStack() as stack:
-        for (module, name), value in changes.items():
-            stack.enter_context(patch.object(module, name, value))
-        cases = [
-            [Case(segkit.segment(r.series.features, None if estimate else r.truth.k), r.truth) for r in each]
-            for each in DATA.values()
-        ]
-    return np.array([[PROTOCOLS["tsa"].score(each)[name].mean for name in ("mof", "f1")] for each in cases])
+def hmm(rows, k):
+    return GaussianHMM(k, n_iter=20, random_state=0, transmat_prior=1.01).fit(rows).predict(rows)
 
 
-def leaving_one_out(grid, estimate):
-    """Each source's scores under the constants that do best on the others."""
-    scores = np.array([patched(dict(zip(grid, values, strict=True)), estimate) for values in product(*grid.values())])
-    best = [scores[:, np.array(SOURCES) != source].mean(axis=(1, 2)).argmax() for source in SOURCES]
-    return scores[best, range(len(SOURCES))]
+def repeated(take, rng):
+    """The recording twelve times over, each time at from 0.75 to 1.33 of its length."""
+    lengths = (len(take.truth) * rng.uniform(0.75, 1.33, 12)).astype(int)
+    shown = np.concatenate([np.linspace(0, len(take.truth) - 1, n).round().astype(int) for n in lengths])
+    return Take(take.features[shown], take.truth[shown])
 
 
-with scratch_bench() as bench:
-    peers = [name for name in ("equal", "twfinch", "ruptures", "steps") if name in installed().names("clusterer")]
-    rows = [row(name, stored(bench, name)) for name in peers]
-    rows.append(row("steps, no K given", stored(bench, "steps", k="auto")))
-    table("One recording at a time, matched per video", COLUMNS, rows)
-    shared = {name: params for name, params in SETS.items() if name != "gtea"}
-    rows = [
-        row(name, stored(bench, name, shared, seeds, protocol="asot", k="total"))[:-1]
-        for name, seeds in {"equal": 1, "cte": 3, "asot": 3, "shared-steps": 1}.items()
-    ]
-    rows.append(row("shared-steps, no K given", stored(bench, "shared-steps", shared, protocol="asot", k="auto"))[:-1])
-    table("Labels shared across an activity, matched per activity", ["", *shared, "mean MoF"], rows)
+def titles(sets):
+    return ["", *(f"{name} (held out)" if name in HELD_OUT and "," not in name else name for name in sets), "mean"]
 
-ABLATIONS = {
-    "no whitening": {(metric, "_SHRINKAGE"): 1e3},
-    "no taming of large values": {(metric, "_MANY_DIMS"): 1e5},
-    "no prior for even lengths": {(single, "_EVENNESS"): 0},
-    "no prior for sharp boundaries": {(single, "_SHARPNESS"): 0},
-    "returns are free": {(single, "_RETURN_PRICE"): 0},
+
+def with_mean(title, values):
+    return [title, *values, float(np.mean(values))]
+
+
+def compare(title, sets, methods):
+    rows = [with_mean(name, [score(s, [run(t) for t in takes(s)]) for s in sets]) for name, run in methods.items()]
+    table(title, titles(sets), rows)
+
+
+def shared(name, given):
+    """MoF with one matching for each activity, as a mean over activities."""
+    scores = []
+    for group in activities(name):
+        truth = np.concatenate([take.truth for take in group])
+        found = segkit.segment_together([take.features for take in group], Take(truth, truth).k if given else None)
+        scores.append(mof(np.concatenate([one.labels for one in found]), truth))
+    return float(np.mean(scores))
+
+
+OURS = {
+    "segkit": lambda take: segkit.segment(take.features, take.k).labels,
+    "segkit, no K": lambda take: segkit.segment(take.features).labels,
 }
-rows = [row(title, patched(changes, False)) for title, changes in ABLATIONS.items()]
-given = {
-    (single, "LAG"): [0.05, 0.1, 0.2],
-    (single, "_EVENNESS"): [0.05, 0.1, 0.2],
-    (metric, "_SHRINKAGE"): [0.1, 0.3, 1],
+PEERS = {
+    "equal split": lambda take: np.arange(len(take.truth)) * take.k // len(take.truth),
+    "hmmlearn on windows": lambda take: on_windows(hmm, take),
+    "ruptures, RBF on windows": lambda take: on_windows(kernel_cpd, take),
 }
-rows.append(row("constants chosen leaving one source out", leaving_one_out(given, False)))
-estimated = {
-    (counting, "_PLAUSIBLE"): [4, 5, 6],
-    (counting, "_CERTAIN"): [3, 4, 6],
-    (counting, "_SAME_ACTION"): [1.6, 2.2],
+cosine = {"ruptures, cosine": lambda take: kernel_cpd(take.features.astype(float) + 1e-9, take.k, "cosine")}
+compare("Video features: MoF", VIDEO, {"equal split": PEERS["equal split"], **cosine, **OURS})
+compare("Bodies and sensors: MoF", SENSORS, PEERS | OURS)
+compare("Signals: covering", ["tssb", "tssb, development", "tssb, held out"], OURS)
+compare("Videos, default encoder: MoF", ["weizmann-video", "falls"], OURS)
+
+for sets in (
+    ["breakfast", "50salads mid", "50salads eval", "50salads-accel", "weizmann"],
+    ["mocap6", "hapt", "usc-had", "swimming", "utkinect"],
+):
+    rows = [with_mean(title, [shared(name, title == "segkit") for name in sets]) for title in OURS]
+    table("Labels shared across an activity: MoF", titles(sets), rows)
+
+sets, rng = ["breakfast", "50salads mid", "gtea", "weizmann", *SENSORS[:-1]], np.random.default_rng(0)
+changes = {
+    "twelve repeats": lambda take: repeated(take, rng),
+    "each frame doubled": lambda take: Take(take.features.repeat(2, axis=0), take.truth.repeat(2)),
 }
-rows.append(row("the same, no K given", leaving_one_out(estimated, True)))
-table("Parts and constants", COLUMNS, rows)
+rows = []
+for change, changed in changes.items():
+    for title, run in OURS.items():
+        pairs = [[(take, changed(take)) for take in takes(name)[:4]] for name in sets]
+        gains = [np.mean([mof(run(b), b.truth) - mof(run(a), a.truth) for a, b in each]) for each in pairs]
+        rows.append(with_mean(f"{change}{title.removeprefix('segkit')}", list(map(float, gains))))
+table("The change in MoF on the first four recordings", titles(sets), rows)

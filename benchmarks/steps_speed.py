@@ -1,5 +1,6 @@
-"""`segkit.segment` beside finch-clust, and on long recordings."""
+"""`segkit.segment` beside finch-clust, on long recordings, on very many segments, and on the series that CLaP gets."""
 
+import os
 import warnings
 from functools import partial
 
@@ -20,4 +21,23 @@ with scratch() as folder:
         peer = best_time(partial(FINCH, features, req_clust=8, verbose=False), 3) if frames <= 20_000 else None
         seconds, megabytes = measure([*SEGKIT, "segment", folder / "take.npy"])
         rows.append([f"{frames:,} x 64", *ours, peer, seconds, round(megabytes)])
-table("Seconds", ["input", "K given", "no K", "finch-clust", "the command", "its peak MB"], rows, 3)
+    table("Seconds", ["input", "K given", "no K", "finch-clust", "the command", "its peak MB"], rows, 3)
+
+    rows, rng = [], np.random.default_rng(0)
+    for count in (1, 10, 100, 1000, 10_000):
+        labels = np.repeat(np.cumsum(rng.integers(1, 6, count)) % 6, rng.integers(40, 160, count))
+        features = rng.standard_normal((6, 16), np.float32)[labels]
+        features += 0.3 * rng.standard_normal(features.shape, np.float32)
+        np.save(folder / "take.npy", features)
+        found, truth = segkit.segment(features), segkit.Segmentation.from_labels(labels)
+        seconds, megabytes = measure([*SEGKIT, "segment", folder / "take.npy"])
+        exact = len(np.intersect1d(found.bounds, truth.bounds)) - 1
+        rows.append([count, len(labels), len(found.ids), exact, found.k, seconds, round(megabytes)])
+    columns = ["planted", "frames", "found", "ending exactly", "actions", "the command, s", "its peak MB"]
+    table("Segments of six actions in 16 channels", columns, rows)
+
+if "SEGKIT_DATA" in os.environ:
+    from sources import takes
+
+    series = [take.features for take in takes("tssb")]
+    print(f"the tssb series take {best_time(lambda: list(map(segkit.segment, series)), 2):.1f} s in all")
