@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import real, segkit, segkit_json, steps, write
+from helpers import folder, real, segkit, segkit_json, steps, write
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import kendalltau
@@ -296,3 +296,12 @@ def test_a_reference_is_found_within_a_warmer_room_and_the_rest_is_background():
     write("a.npy", np.column_stack([first, np.linspace(21.5, 21.51, 90)]))
     write("b.npy", np.column_stack([second, np.linspace(21, 21.3, 220)]))
     assert ends("--subsequence") == [("background", 50), ("0", 110), ("1", 130), ("2", 180), ("background", 220)]
+
+
+@pytest.mark.parametrize("target", ["set/features/a.npy", "set/groundTruth/b", "experiments.db"])
+def test_a_model_is_never_written_over_a_recording_or_the_store(target):
+    data = folder()
+    segkit("train", *data, "--method", "raw", "--clusterers", "equal")
+    before = Path(target).read_bytes()
+    assert "input" in segkit("align", "train", *data, "-o", target, "--force", code=1).stderr
+    assert Path(target).read_bytes() == before

@@ -65,8 +65,10 @@ def train(
     from segkit.align.models import save_models
 
     params = given(data, how) | {"task": "align"} | ({} if gamma is None else {"gamma": gamma})
-    refuse_overwrite([output] if output else [], force)
     bench = bench_of(where, params)
+    refuse_overwrite(
+        [output] if output else [], force, [*bench.inputs(params), *filter(None, [data.config])] if output else []
+    )
     result = bench.train(params)
     if output and result.models:
         save_models(result.models, output)

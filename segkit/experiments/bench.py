@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from segkit.core.notes import note
+from segkit.core.notes import collect_notes, note
 from segkit.experiments.grids import grid
 from segkit.experiments.runner import run_settings
 from segkit.experiments.scoring import Result, result
@@ -13,7 +13,7 @@ from segkit.experiments.settings import Setting, encoding, resolve
 from segkit.experiments.studies import Study
 from segkit.experiments.workers import workers
 from segkit.store.records import Run
-from segkit.store.store import Store
+from segkit.store.store import Store, store_path
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,14 @@ class Bench:
     def train(self, params: Mapping[str, Any]) -> Result:
         """Make one new run, even if the store has its like."""
         return self._train(resolve([params]))
+
+    def inputs(self, params: Mapping[str, Any]) -> list[Path]:
+        """The files that a run with those parameters needs: its recordings' and the store's."""
+        with collect_notes():
+            (setting,) = resolve([params])
+        store = store_path(self.db)
+        journals = [store.with_name(store.name + ending) for ending in ("-wal", "-shm")]
+        return [store, *journals, *(Path(path) for entry in setting.data.entries for path in entry.files.values())]
 
     def sweep(self, params: Mapping[str, Any], vary: Mapping[str, Sequence[Any]], seeds: int = 1) -> list[int]:
         """Run every combination, skipping what the store already holds, and return the runs' ids."""

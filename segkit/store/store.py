@@ -22,11 +22,16 @@ _FIRST = "Try `segkit demo`, or `segkit train --dataset NAME`"
 _AS_IS = ("name", "error", "traceback", "notes", "seconds", "losses", "background", "shares")
 
 
+def store_path(path: Path | str | None) -> Path:
+    """Where the store is: at `path`, else $SEGKIT_DB, else ./experiments.db."""
+    return Path(path or os.environ.get("SEGKIT_DB") or "experiments.db").expanduser()
+
+
 class Store:
-    """The store at `path`, else $SEGKIT_DB, else ./experiments.db. Only with `create` may it be missing."""
+    """The store at `store_path(path)`. Only with `create` may it be missing."""
 
     def __init__(self, path: Path | str | None = None, create: bool = False) -> None:
-        self.path = Path(path or os.environ.get("SEGKIT_DB") or "experiments.db").expanduser()
+        self.path = store_path(path)
         if not create and not self.path.exists():
             raise self.empty()
         self.path.parent.mkdir(parents=True, exist_ok=True)
