@@ -1,4 +1,4 @@
-"""Split recordings into actions without labels, and align them in time."""
+"""Split recordings into actions with few or no labels, and align them in time."""
 
 from segkit.api import fit, segment, segment_together
 from segkit.core.clock import Clock
@@ -7,6 +7,7 @@ from segkit.core.recording import Entry, Recording, Series
 from segkit.core.segmentation import Segment, Segmentation
 from segkit.model import Model, load
 from segkit.registry.hooks import hookimpl
+from segkit.summaries import cycles, durations, summary, transitions
 
 __all__ = [
     "Clock",
@@ -17,9 +18,13 @@ __all__ = [
     "Segment",
     "Segmentation",
     "Series",
+    "cycles",
+    "durations",
     "fit",
     "hookimpl",
     "load",
     "segment",
     "segment_together",
+    "summary",
+    "transitions",
 ]

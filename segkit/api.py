@@ -26,18 +26,18 @@ def segment(features: Source, k: int | None = None, **options: Any) -> Segmentat
     Args:
         features: A (frames, dims) array, or the path of a feature file or a video.
         k: The number of different actions. Default: as many as can be told apart.
-        **options: The fields of `segkit.request.Request`, such as `detail`, `min_seconds` and `clusterer`; and those
+        **options: The fields of `segkit.request.Request`, such as `labels`, `steps` and `min_seconds`; and those
             of `segkit.reading.Reader`, such as `fps` and `encoder`.
 
     Returns:
-        The segments, in the input's frames, with labels numbered by first appearance.
+        The segments, in the input's frames. Labels that have no names are numbered by first appearance.
 
     >>> rng = np.random.default_rng(0)
     >>> signal = np.repeat([[0, 0], [3, 1], [0, 0]], [40, 30, 50], axis=0) + rng.normal(0, 0.2, (120, 2))
     >>> [(s.start, s.end, s.label, s.end_seconds) for s in segment(signal, fps=10).segments]
     [(0, 40, 0, 4.0), (40, 70, 1, 7.0), (70, 120, 0, 12.0)]
     """
-    return segment_together([features], k, **options)[0]
+    return segment_together([features], k, **_for_one(options))[0]
 
 
 def segment_together(many: Sequence[Source], k: int | None = None, **options: Any) -> list[Segmentation]:
@@ -68,7 +68,7 @@ def fit(recordings: Source | Sequence[Source], k: int | None = None, **options: 
     Returns:
         The model. Its `predict` gives for these recordings what `segment_together` does.
     """
-    request, reading = split_options({"k": k, **options})
+    request, reading = split_options({"k": k, **(_for_one(options) if _is_one(recordings) else options)})
     sources: Any = [recordings] if _is_one(recordings) else recordings
     reader = Reader(**reading)
     model, _ = segment_recordings(list(map(reader.read, sources)), request)
@@ -103,6 +103,11 @@ def clusterer_of(request: Request) -> "Component":
         return build("clusterer", request.clusterer, {})
     is_built = isinstance(request.clusterer, Component)
     return request.clusterer if is_built else Component(type(request.clusterer).__name__, request.clusterer, {})
+
+
+def _for_one(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of one recording, as those of a list that holds only it."""
+    return options if options.get("labels") is None else options | {"labels": [options["labels"]]}
 
 
 def _is_one(recordings: object) -> bool:

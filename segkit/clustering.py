@@ -1,8 +1,9 @@
 """Running any clusterer. `segkit segment` and the bench both do it here, so a plugin works alike in both."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segkit.core.contracts import shares_labels
 from segkit.core.errors import SegkitError
@@ -29,9 +30,14 @@ def cluster(clusterer: Component, many: Sequence[Series], k: int | None, seed: i
     found = (
         instance.cluster_together(many, k, seed) if shares_labels(instance) else [instance.cluster(many[0], k, seed)]
     )
+    return checked(f"clusterer {clusterer.name}", found, many)
+
+
+def checked(who: str, found: Iterable[ArrayLike], many: Sequence[Series]) -> list[Segmentation]:
+    """The labels that a component gave for each series, if they are one whole number a frame."""
     labels = [np.asarray(one) for one in found]
     if [one.shape for one in labels] != [(len(series),) for series in many]:
-        raise SegkitError(f"clusterer {clusterer.name} must give one label a frame, but gave shape {labels[0].shape}")
+        raise SegkitError(f"{who} must give one label a frame, but gave shape {labels[0].shape}")
     if any(one.dtype.kind not in "iubf" or (one % 1 != 0).any() for one in labels):
-        raise SegkitError(f"clusterer {clusterer.name} must give whole numbers as labels")
+        raise SegkitError(f"{who} must give whole numbers as labels")
     return [Segmentation.from_labels(one.astype(np.int64)) for one in labels]

@@ -7,14 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from segkit.actions.fitting import fit_steps
+from segkit.actions.guided import fit_guided
+from segkit.actions.known import by_row
 from segkit.actions.model import ActionModel
 from segkit.clusterers.steps import SharedSteps
 from segkit.core.channels import first_channels, in_one_order, in_order
 from segkit.core.errors import InputError
 from segkit.core.rates import Resampled, rate_of
-from segkit.core.recording import Recording
-from segkit.core.segmentation import Segmentation
+from segkit.core.recording import Recording, same_dims
+from segkit.core.segmentation import UNKNOWN, Segmentation
 from segkit.formats.archive import Archive, flattened, restored
+from segkit.guidance import Guidance, keeping
 from segkit.reading import Reader, Source, reader_for
 from segkit.request import Request, split_options
 
@@ -27,6 +33,7 @@ class Model:
 
     Attributes:
         fitted: The transform of the features, the actions, their durations and transitions.
+        names: What its labels are called, if it was fitted with labels or steps.
         channels: The names of its input's columns, if it was fitted on tables that name them.
         rate: Its input's rows in a second, if that was known. A recording at another rate is resampled.
         encoding: The parameters that turned videos into its input, if it was fitted on videos.
@@ -35,6 +42,7 @@ class Model:
     """
 
     fitted: ActionModel
+    names: tuple[str, ...] | None = None
     channels: tuple[str, ...] | None = None
     rate: float | None = None
     encoding: dict[str, Any] = field(default_factory=dict)
@@ -48,11 +56,29 @@ class Model:
         rate = min(filter(None, map(rate_of, recordings)), default=None)
         many = [Resampled.at(rate, recording) for recording in recordings]
         typical = request.typical(recordings[0]) if recordings else None
-        segmenter = SharedSteps(request.detail, duration=typical and typical * many[0].factor)
+        duration, series = typical and typical * many[0].factor, [one.series for one in many]
+        same_dims(series)
+        features = [one.features for one in series]
         shortest = [math.ceil(request.shortest(one.recording) * one.factor) for one in many]
-        fitted, found = segmenter.fit([one.series for one in many], request.k, shortest, request.settings)
-        model = cls(fitted, first_channels(recordings), rate, {}, request.min_frames, request.min_seconds)
-        return model, [one.in_source_frames(rows) for one, rows in zip(many, found, strict=True)]
+        names, known = tuple(request.steps) if request.steps else None, None
+        if request.labels is not None:
+            guidance = Guidance.of(request.labels, recordings, request.rest, request.steps)
+            names, known = (*guidance.names, UNKNOWN), guidance.known
+            rows = [by_row(labels, one.row_edges) for labels, one in zip(known, many, strict=True)]
+            fitted, found = fit_guided(
+                features, rows, len(guidance.names), shortest, bool(request.steps), request.settings
+            )
+        elif names:
+            fitted, found = fit_steps(features, len(names), shortest, duration, request.settings)
+        else:
+            fitted, found = SharedSteps(request.detail, duration=duration).fit(
+                series, request.k, shortest, request.settings
+            )
+        model = cls(fitted, names, first_channels(recordings), rate, {}, request.min_frames, request.min_seconds)
+        found = [replace(one.in_source_frames(rows), names=names) for one, rows in zip(many, found, strict=True)]
+        for i, labels in enumerate(known or []):
+            found[i] = keeping(found[i], labels, int(np.diff(many[i].row_edges).max()))
+        return model, found
 
     @property
     def k(self) -> int:
@@ -79,7 +105,8 @@ class Model:
             request = replace(request, min_frames=self.min_frames, min_seconds=self.min_seconds)
         resampled = Resampled.at(self.rate, self._checked(recording))
         shortest = math.ceil(request.shortest(recording) * resampled.factor)
-        return resampled.in_source_frames(self.fitted.predict(resampled.series.features, shortest))
+        found = self.fitted.predict(resampled.series.features, shortest)
+        return replace(resampled.in_source_frames(found), names=self.names)
 
     def reading_as(self, reader: Reader) -> "Model":
         """The model, remembering that its videos were encoded by that reader."""
@@ -88,7 +115,7 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file that `segkit.load` and `segment --model` open."""
         arrays: dict[str, Any] = {}
-        about = {name: getattr(self, name) for name in ("channels", "rate", "encoding", "min_frames", "min_seconds")}
+        about = {name: getattr(self, name) for name in vars(self) if name != "fitted"}
         _ARCHIVE.write(Path(path), {"fitted": flattened(self.fitted, arrays), "input": about}, arrays)
 
     def _checked(self, recording: Recording) -> Recording:
@@ -107,5 +134,7 @@ class Model:
 def load(path: str | os.PathLike[str]) -> Model:
     """The model that `Model.save` or `segment --save-model` wrote. Loading it runs no code from the file."""
     with _ARCHIVE.opened(Path(path)) as (header, arrays):
-        about = header["input"] | {"channels": tuple(header["input"]["channels"] or ()) or None}
+        about: Any = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in header["input"].items()
+        }
         return Model(restored(ActionModel, header["fitted"], arrays), **about)

@@ -51,9 +51,9 @@ class Reader(FileOptions):
         path = Path(source)
         if is_video(path):
             recording = video_recording(path, self.encoder, self.budget)
-            return replace(recording, clock=self._clock(recording.clock))
+            return replace(recording, clock=self._clock(recording.clock), source=path)
         features, own, channels = read_features(existing(path), self)
-        return Recording(path.stem, Series.of(features), clock=self._clock(own), channels=channels)
+        return Recording(path.stem, Series.of(features), clock=self._clock(own), channels=channels, source=path)
 
     @property
     def encoding(self) -> dict[str, Any]:

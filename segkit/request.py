@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -15,7 +15,7 @@ from segkit.core.recording import Recording
 from segkit.reading import Reader
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     """The options of `segkit.segment`, `segkit.segment_together` and `segkit.fit`.
 
@@ -27,6 +27,10 @@ class Request:
         typical_frames: How long a segment usually lasts, in frames, if that is known.
         typical_seconds: The same in seconds.
         clusterer: The name of a registered clusterer, or an instance of one, to run in place of segkit's own model.
+        labels: What is known. A label file or a folder of them; or for each recording None, a label file, a
+            Segmentation, or a list with a name for each frame and None where it is not known.
+        rest: The name of everything else: the frames between a recording's first and last label that have none.
+        steps: The names of steps that come in this order, once or over and over. Any may be skipped.
         settings: The constants of segkit's own model.
     """
 
@@ -37,6 +41,9 @@ class Request:
     typical_frames: float | None = None
     typical_seconds: float | None = None
     clusterer: Any = None
+    labels: Any = None
+    rest: str | None = None
+    steps: Sequence[str] | None = None
     settings: Settings | None = None
 
     def __post_init__(self) -> None:
@@ -49,11 +56,24 @@ class Request:
         typical = [value for value in (self.typical_frames, self.typical_seconds) if value is not None]
         if len(typical) > 1 or not all(0 < value < math.inf for value in typical):
             raise UsageError("give the typical length either in frames or in seconds, as a number above 0")
+        if self.rest is not None and self.labels is None:
+            raise UsageError("rest names the frames that the labels leave out, so it needs labels")
+        if self.steps is not None:
+            names = [] if isinstance(self.steps, str) else [str(step).strip() for step in self.steps]
+            if len({name.casefold() for name in names if name}) < max(2, len(names)):
+                raise UsageError("steps must be a list of two or more different names")
+            object.__setattr__(self, "steps", tuple(names))
+        lengths = {"min_frames", "min_seconds", "settings"}
+        if self.labels is not None:
+            self.refuse_all_but({"labels", "rest", "steps", *lengths}, "with labels, which say what the actions are")
+        elif self.steps:
+            self.refuse_all_but({"steps", "typical_frames", "typical_seconds", *lengths}, "with steps")
 
     def refuse_all_but(self, allowed: set[str], reason: str) -> None:
         """Raise if any option but those `allowed` is set."""
         for field in dataclasses.fields(self):
-            if field.name not in allowed and getattr(self, field.name) != field.default:
+            value = getattr(self, field.name)
+            if field.name not in allowed and (value is not None if field.default is None else value != field.default):
                 raise UsageError(f"{field.name.replace('_', '-')} cannot be given {reason}")
 
     def shortest(self, recording: Recording) -> int:

@@ -70,6 +70,15 @@ def check_clusterer(clusterer: Any) -> None:
         _require(len(set(labels.tolist()) - {-1}) <= _K, f"K = {_K} must give at most {_K} labels")
 
 
+def check_learner(learner: Any) -> None:
+    def run(many: list[Series]) -> Any:
+        thirds = np.arange(len(many[0])) * _K // len(many[0])
+        return learner.learn(many, [thirds, np.full(len(many[1]), -1)], 0)
+
+    for series, labels in _repeatable(run):
+        _require(labels.shape == (len(series),) and labels.dtype.kind in "iu", "labels must be one integer a frame")
+
+
 def check_method(method: Any) -> None:
     _require(scope_of(method) in ("recording", "activity", "any"), "scope must be recording, activity or any")
 
@@ -131,6 +140,7 @@ _CHECKS = {
     "distance": check_distance,
     "kernel": check_kernel,
     "clusterer": check_clusterer,
+    "learner": check_learner,
     "method": check_method,
     "encoder": check_encoder,
 }

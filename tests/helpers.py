@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -164,3 +165,14 @@ def calls():
     """The frames and the process id of each call to that clusterer."""
     path = Path("calls")
     return [tuple(map(int, line.split())) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def path_score(chain, scores, path, shortest):
+    """The log-probability of one state for each row, added up segment by segment."""
+    edges = [0, *(np.flatnonzero(np.diff(path)) + 1), len(path)]
+    states = [path[edge] for edge in edges[:-1]]
+    table, tail = chain.durations(len(path), shortest)
+    total = chain.first[states[0]] + chain.last[states[-1]] + sum(chain.moves[a, b] for a, b in pairwise(states))
+    for state, length in zip(states, np.diff(edges), strict=True):
+        total += table[min(length, len(table)) - 1, state] + max(0, length - len(table)) * tail[state]
+    return total + scores[range(len(path)), path].sum()

@@ -1,9 +1,10 @@
 """The numerical parts of the model of actions, against plainly right oracles."""
 
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
+from helpers import path_score
 
 from segkit.actions.chain import Chain
 from segkit.actions.cutting import Partitions, Tile
@@ -51,16 +52,6 @@ def test_viterbi_equals_brute_force():
     scores, moves = np.split(np.random.default_rng(0).standard_normal((9, 3)), [6])
     best = max(product(range(3), repeat=6), key=lambda p: scores[range(6), p].sum() + moves[p[:-1], p[1:]].sum())
     assert tuple(viterbi(scores, moves)) == best
-
-
-def path_score(chain, scores, path, shortest):
-    edges = [0, *(np.flatnonzero(np.diff(path)) + 1), len(path)]
-    states = [path[edge] for edge in edges[:-1]]
-    table, tail = chain.durations(len(path), shortest)
-    total = chain.first[states[0]] + chain.last[states[-1]] + sum(chain.moves[a, b] for a, b in pairwise(states))
-    for state, length in zip(states, np.diff(edges), strict=True):
-        total += table[min(length, len(table)) - 1, state] + max(0, length - len(table)) * tail[state]
-    return total + scores[range(len(path)), path].sum()
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -28,6 +28,14 @@ def test_the_ruptures_clusterer_runs(with_examples):
     assert found["params"]["ruptures.kernel"] == "linear" and found["versions"]["segkit-ruptures"].startswith("0.1.0+")
 
 
+def test_the_mstcn_learner_learns_and_keeps_its_contract(with_examples):
+    options = ("--task", "guided", "--learners", "mstcn,nearest-mean", "--set", "mstcn.updates=60", "--format", "json")
+    scores = json.loads(process("train", *folder(noise=0.5), *options, "--jobs", 1, env=with_examples).stdout)["scores"]
+    assert min(scores["mstcn"]["mof"], scores["nearest-mean"]["mof"]) > 85
+    check = "import segkit_mstcn as m, segkit.testing as t; t.check_learner(m.MSTCN(updates=3))"
+    subprocess.run([sys.executable, "-c", check], env=with_examples, check=True)
+
+
 def test_every_kind_in_the_template_runs_and_sweeps(with_examples):
     features, labels = steps()
     np.savez("one.npz", features=features, labels=labels)

@@ -61,6 +61,16 @@ class Jumps:
 
 
 @dataclass(frozen=True)
+class NearestMean:
+    """Gives each frame the label whose labelled frames have the nearest mean."""
+
+    def learn(self, many: list[segkit.Series], labels: list[np.ndarray], seed: int) -> list[np.ndarray]:
+        features, known = np.concatenate([series.features for series in many]), np.concatenate(labels)
+        means = np.array([features[known == label].mean(axis=0) for label in range(known.max() + 1)])
+        return [np.square(series.features[:, None] - means).sum(axis=2).argmin(axis=1) for series in many]
+
+
+@dataclass(frozen=True)
 class Thumbnail:
     """A tiny grey copy of each frame."""
 
@@ -91,5 +101,6 @@ def segkit_register(registry: Any) -> None:
     registry.add("kernel", "box", Box)
     registry.add("method", "principal", Principal)
     registry.add("clusterer", "jumps", "segkit_template:Jumps")  # a string is imported when it is first used
+    registry.add("learner", "nearest-mean", NearestMean)
     registry.add("encoder", "thumbnail", Thumbnail)
     registry.add("dataset", "archives", Archives)

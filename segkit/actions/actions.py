@@ -58,9 +58,10 @@ class Actions:
         nats = np.float32(settings.nats / price)
         return cls(2 * nats * directions.T, -nats * (directions * means).sum(axis=1), chain)
 
+    def scores(self, tile: Tile) -> Floats:
+        """Rows x actions: log-likelihoods."""
+        return (tile.rows @ self.weights + self.biases) * tile.sizes[:, None]
+
     def decode(self, tile: Tile, shortest: int = 1) -> Ints:
         """The most probable label of each row, with no segment of fewer than `shortest` rows."""
-        if len(self.biases) == 1:
-            return np.zeros(len(tile), np.int64)
-        edges, states = self.chain.best_path((tile.rows @ self.weights + self.biases) * tile.sizes[:, None], shortest)
-        return np.repeat(states, np.diff(edges))
+        return self.chain.decode(self.scores(tile), shortest)

@@ -86,14 +86,7 @@ class Evidence:
         totals = np.append(0, np.cumsum(self.curve))
         last = np.minimum(count + np.maximum(count, self._chance_cuts // 2), len(self.curve))
         following = (totals[last] - totals[count]) / (last - count)
-        settings = self.settings
-        smooth = np.clip(self.smoothness / settings.smooth_from - 1, 0, 1)
-        return (
-            (1 + count * (settings.growth + settings.smooth_price * smooth))
-            * self.margin
-            * self.chance ** (1 - settings.local)
-            * following**settings.local
-        )
+        return self.margin * self.chance ** (1 - self.settings.local) * following**self.settings.local
 
     @cached_property
     def ratios(self) -> Floats:
@@ -105,7 +98,9 @@ class Evidence:
         """The number of real cuts in an average tile."""
         gains, settings = self.curve[:-1], self.settings
         remaining = np.maximum(self.variance - np.cumsum(gains), 0)
-        prices = np.maximum(self.prices, settings.least_share * remaining)
+        smooth = np.clip(self.smoothness / settings.smooth_from - 1, 0, 1)
+        growth = 1 + np.arange(1, len(self.curve)) * (settings.growth + settings.smooth_price * smooth)
+        prices = np.maximum(growth * self.prices, settings.least_share * remaining)
         worth = np.cumsum(np.log(gains / prices)) + settings.drop * np.log(gains / self.curve[1:])
         return int(np.append(settings.first, worth).argmax())
 

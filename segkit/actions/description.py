@@ -177,6 +177,7 @@ def _shares(evidence: dict[str, Evidence], settings: Settings) -> dict[str, floa
     """Each kind's share of the weight, by how far its cuts exceed chance. Kinds with next to none are left out."""
     ratios = np.array([one.ratios for one in evidence.values()])
     surplus = np.maximum(ratios - settings.evidence_from, 0).sum(axis=1) + ratios[:, 0] / 1000
+    surplus += settings.evidence_floor
     shares = (surplus / surplus.max()) ** settings.evidence_power
     shares *= np.array([one.dimensions for one in evidence.values()]) ** settings.dimension_power
     shares /= shares.sum()

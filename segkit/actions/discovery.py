@@ -10,7 +10,7 @@ from segkit.actions.actions import Actions
 from segkit.actions.counting import MOST_PIECES, Evidence
 from segkit.actions.cutting import Tile
 from segkit.actions.grouping import Cutter, Pieces, k_actions, natural_actions
-from segkit.actions.sharing import Matching, distance_to_others
+from segkit.actions.sharing import Matching
 from segkit.core.arrays import Ints
 
 
@@ -67,18 +67,11 @@ class Discovery:
     def k(self) -> int:
         """The number of actions that can be told apart.
 
-        Where people or scenes differ more than actions do, it is the number that the fuller recordings have alone.
+        Where people or scenes differ more than actions do, it follows from the number that each recording has alone.
         """
-        return int(self._natural[1].max()) + 1 if self.all_actions_match else round(np.percentile(self._each, 75))
-
-    def needs_centring(self) -> bool:
-        """Whether pieces match those of other recordings better without each recording's own mean."""
-        count = max(2, self._count)
-        pieces = Cutter(self.tiles, self.evidence, self.shortest, count).into([count] * len(self.tiles))
-        means, owners = pieces.sums / pieces.sizes[:, None], pieces.owners
-        own = np.array([tile.sums[-1] / tile.times[-1] for tile in self.tiles])[owners]
-        centred, plain = distance_to_others(means - own, owners), distance_to_others(means, owners)
-        return centred < self.evidence.settings.centring * plain
+        if self.all_actions_match:
+            return int(self._natural[1].max()) + 1
+        return round(self.evidence.settings.union * np.percentile(self._each, 75))
 
     def actions(self, k: int | None, finer: bool = False) -> Actions:
         """That many actions, or as many as can be told apart. With `finer`, no real cut is left out."""

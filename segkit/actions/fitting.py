@@ -11,17 +11,20 @@ from segkit.actions.description import Described, Description
 from segkit.actions.discovery import Discovery
 from segkit.actions.drift import without_drift
 from segkit.actions.model import ActionModel, Observer
+from segkit.actions.ordered import from_the_start, ordered_actions, skips
 from segkit.actions.rows import spread_out, tiles
 from segkit.actions.scale import Survey, survey
 from segkit.actions.settings import Settings
+from segkit.actions.sharing import needs_centring
 from segkit.core.arrays import Floats, renumber
+from segkit.core.notes import note
 from segkit.core.segmentation import Segmentation
 
 MOST_ACTIONS = 1000
 _MOST_TILES = 48  # the actions are learned from this many spans, spread over the recordings
 _MOST_SCORES = 40_000_000  # rows x estimated actions, which bounds the memory of decoding
-_SEGMENTS_A_SPAN = 12
 _ACTIONS_A_SPAN = 32
+_MOST_SKIPPED = 0.15  # for each change of step
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +52,17 @@ class Observed:
             settings = replace(settings, level_shrinkage=settings.shared_shrinkage)
         channels = Channels.fit(many, settings)
         signals = [channels.apply(features) for features in many]
-        middling = int(np.argsort([len(signal) for signal in signals], kind="stable")[len(signals) // 2])
+        by_length = np.argsort([len(signal) for signal in signals], kind="stable")
         longest = max(
-            8.0, _SEGMENTS_A_SPAN * duration if duration else sum(map(len, many)) * _ACTIONS_A_SPAN / (k or 1)
+            8.0, settings.segments_a_span * duration if duration else sum(map(len, many)) * _ACTIONS_A_SPAN / (k or 1)
         )
-        look, drifts = _surveyed(signals[middling], channels.axes, settings, longest, zoom=duration is None)
+        # Of several recordings three of middling length vote, so that one odd excerpt does not set the scale of all.
+        voters = by_length[max(0, len(many) // 2 - 1) :][:3]
+        looks = [
+            (len(signals[i]), *_surveyed(signals[i], channels.axes, settings, longest, duration is None))
+            for i in voters
+        ]
+        _, look, drifts = sorted(looks, key=lambda one: one[1].span / one[0])[len(looks) // 2]
         if drifts:
             signals = [signal if (steady := without_drift(signal, settings)) is None else steady for signal in signals]
         if len(many) == 1 and look.span == len(signals[0]):
@@ -119,7 +128,11 @@ def fit(
     search = observed.discovery(min(shortest), duration)
     if k is None and detail != 1:
         k = min(max(1, round(detail * search.k)), MOST_ACTIONS)
-    if search.whole and (k or not search.all_actions_match) and search.needs_centring():
+    if (
+        search.whole
+        and (k or not search.all_actions_match)
+        and needs_centring(search.tiles, observed.observer.settings)
+    ):
         k, observed = k or search.k, observed.centred()
         search = observed.discovery(min(shortest), duration)
     actions = search.actions(k, finer=detail > 1)
@@ -128,6 +141,35 @@ def fit(
     found = list(map(model.segment, observed.signals, observed.described, shortest))
     labels = renumber(np.concatenate([*(one.ids for one in found), states]))[-len(states) :]
     return replace(model, labels=labels), [replace(one, ids=labels[one.ids]) for one in found]
+
+
+def fit_steps(
+    many: Sequence[Floats],
+    k: int,
+    shortest: Sequence[int] = (),
+    duration: float | None = None,
+    settings: Settings | None = None,
+) -> tuple[ActionModel, list[Segmentation]]:
+    """`fit` for `k` steps that come in one order, once or over and over. Labels are numbered in that order."""
+    shortest = shortest or [1] * len(many)
+    observed = Observed.of(many, settings or Settings(), k, duration)
+    look = observed.survey
+    if duration is None and look.span < min(map(len, many)) and look.evidence.cuts <= k:
+        # Steps that differ only in their movement make a cycle look shorter than it is, and a span must hold one.
+        observed = Observed.of(many, look.evidence.settings, k, 2 * look.span / look.evidence.settings.segments_a_span)
+    search = observed.discovery(min(shortest), duration)
+    if search.whole and not search.all_actions_match and needs_centring(search.tiles, observed.observer.settings):
+        observed = observed.centred()
+        search = observed.discovery(min(shortest), duration)
+    actions = ordered_actions(search, k)
+    if len(search.tiles) > 1 and not search.whole:  # the spans start anywhere, and the recordings at the first step
+        actions = from_the_start(actions, [one.tile() for one in observed.described])
+    model = ActionModel(observed.observer, actions, np.arange(k), search.evidence.margin * search.evidence.chance)
+    found = list(map(model.segment, observed.signals, observed.described, shortest))
+    skipped = np.concatenate([skips(k)[one.ids[:-1], one.ids[1:]] for one in found])
+    if skipped.sum() > max(k, _MOST_SKIPPED * len(skipped)):
+        note("many steps seem to be skipped, so they may not have been found. Label one cycle, and pass that as labels")
+    return model, found
 
 
 def estimate_k(many: Sequence[Floats]) -> int:

@@ -20,16 +20,20 @@ def refine(signal: Floats, bounds: Ints, reach: int, shortest: int = 1) -> Ints:
         reach: The furthest move in each of a few passes.
         shortest: The fewest frames that a segment is left with.
     """
-    for _ in range(_PASSES):  # a short segment's mean is diluted until its boundaries are about right
-        bounds, before = _moved(signal, bounds, reach, shortest), bounds
-        if np.abs(bounds - before).max() < reach / 8 + 1:
+    movable = np.ones(len(bounds) - 2, bool)
+    for _ in range(_PASSES):
+        bounds, before = _moved(signal, bounds, reach, shortest, movable), bounds
+        # A segment of a row or two has a diluted mean until its boundaries are about right, so those move again.
+        is_short = np.diff(bounds) <= 2 * reach
+        movable = (is_short[:-1] | is_short[1:]) & (bounds != before).any()
+        if not movable.any():
             break
     return bounds
 
 
-def _moved(signal: Floats, bounds: Ints, reach: int, shortest: int) -> Ints:
+def _moved(signal: Floats, bounds: Ints, reach: int, shortest: int, movable: np.ndarray) -> Ints:
     slack = np.maximum(np.diff(bounds) - shortest, 0) // 2
-    back, forth = np.minimum(reach, slack[:-1]), np.minimum(reach, slack[1:])
+    back, forth = np.minimum(reach, slack[:-1]) * movable, np.minimum(reach, slack[1:]) * movable
     core_starts = bounds[:-1] + np.append(0, np.minimum(forth, np.diff(bounds)[1:] // 3))
     core_ends = bounds[1:] - np.append(np.minimum(back, np.diff(bounds)[:-1] // 3), 0)
     moves, places, refined = np.arange(-reach, reach + 1), (np.arange(_CORE_FRAMES) + 0.5) / _CORE_FRAMES, bounds.copy()

@@ -55,6 +55,8 @@ class Settings:
     """Rows are divided by this power of their squared length, which takes them halfway to unit length (measured)."""
     evidence_from: float = 0.7
     """A cut counts towards its kind's weight from this share of its price on, so that weak kinds can be ranked."""
+    evidence_floor: float = 0.0
+    """Added to each kind's evidence."""
     evidence_power: float = 1.5
     """A kind's weight grows with this power of its evidence (measured)."""
     dimension_power: float = 0.75
@@ -125,8 +127,10 @@ class Settings:
     """Each recording is cut into this many pieces for each action before they are matched (measured)."""
     clean: float = 4.0
     """A signal is clean if cuts gain this many times their price. Its pieces are matched by their means alone."""
-    centring: float = 0.95
-    """Each recording's mean is removed if that brings pieces this much nearer to those of other recordings."""
+    union: float = 1.25
+    """Recordings together have this many times the actions that the fuller ones show alone (measured)."""
+    centring: float = 0.97
+    """Each recording's mean is removed if that brings stretches this much nearer to those of other recordings."""
     contrast: float = 0.3
     """The shrinkage with which pieces are whitened, so that no single contrast decides all matches (measured)."""
     match_power: float = 4.0
@@ -157,6 +161,36 @@ class Settings:
     """And never below this."""
     within: float = 1.0
     """The shrinkage of the covariance within actions, where there are several spans to learn it from (measured)."""
+
+    # Learning from labels and steps.
+    segments_a_span: float = 12.0
+    """The segments in a span, where their typical duration is given or shown by labels."""
+    guided_floor: float = 100.0
+    """The `evidence_floor` with labels, which say what matters: only a very clean kind outweighs the others."""
+    context: float = 0.3
+    """A row is judged beside the mean over this share of a typical segment (measured)."""
+    landmarks: int = 512
+    """The kernels of the regression. With these a refit takes well under a second."""
+    bandwidth: float = 1.3
+    """Their squared width, in median squared distances between them (measured)."""
+    ridge: float = 0.012
+    """The regression's penalty, for each row of a typical segment (measured)."""
+    balance: float = 0.7
+    """An action's rows are weighed by this power of its rarity (measured)."""
+    trust: float = 6.0
+    """The independent observations that a typical segment is worth, against order and durations (measured)."""
+    doubt: float = 0.4
+    """That rises up to fivefold as the classifier's doubt about unlabelled rows falls below this share of a guess's."""
+    moment: float = 5.0
+    """The log-odds of the best cut between two labelled moments against one that gains nothing (measured)."""
+    unlabelled: float = 0.3
+    """The weight of an unlabelled row, with the labels that a first fit gives it, in the second fit (measured)."""
+    novelty: float = 4.0
+    """A row is unlike every known action at this many times the usual squared distance from labelled rows."""
+    tempering: float = 0.65
+    """The power that calibrates the chain's probabilities, which are too sure (measured)."""
+    skipped: float = 3.0
+    """The nats that it costs to leave out one of the given steps: about one in twenty is."""
 
     def in_rows(self, share: float, rows: float) -> int:
         """That share of a span, at least one row, for a tile of that many rows."""

@@ -1,16 +1,21 @@
 """One set of labels for the pieces of several recordings, which may differ in their person and their scene."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from segkit.actions.cutting import Tile
 from segkit.actions.grouping import Pieces
+from segkit.actions.rows import even_means, spread_out
 from segkit.actions.settings import Settings
 from segkit.core.arrays import Floats, Ints, squared_distances, unit_rows
 from segkit.core.viterbi import viterbi
 
 _MOST_AXES = 256
+_MOST_COMPARED = 32
+_STRETCHES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +102,15 @@ class Matching:
         return fcluster(linkage(unit_rows(vectors), "ward"), k, "maxclust") - 1
 
 
-def distance_to_others(means: Floats, owners: Ints) -> float:
-    """The median distance from a piece's mean to the nearest one in any other recording."""
-    distances = np.where(owners[:, None] == owners, np.inf, squared_distances(means))
-    return float(np.sqrt(np.median(distances.min(axis=1))))
+def needs_centring(recordings: Sequence[Tile], settings: Settings) -> bool:
+    """Whether stretches of the recordings match those of the others better without each recording's own mean."""
+    some = [recordings[i] for i in spread_out(len(recordings), _MOST_COMPARED)]
+    stretches = [even_means(one.rows, _STRETCHES) for one in some]
+    owners = np.repeat(np.arange(len(some)), _STRETCHES)
+
+    def distance_to_others(means: list[Floats]) -> float:
+        distances = np.where(owners[:, None] == owners, np.inf, squared_distances(np.concatenate(means)))
+        return float(np.sqrt(np.median(distances.min(axis=1))))
+
+    centred = [one - one.mean(axis=0) for one in stretches]
+    return distance_to_others(centred) < settings.centring * distance_to_others(stretches)

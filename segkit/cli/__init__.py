@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from segkit.cli import aligning, catalogue, results, runs, segmenting, training
+from segkit.cli import aligning, catalogue, results, runs, segmenting, summarising, training
 from segkit.cli.output import Reporting
 
 app = typer.Typer(cls=Reporting, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -21,11 +21,11 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def _root(version: bool = typer.Option(False, "--version", callback=_version, help="Show the version.")) -> None:
-    """Split recordings into actions without labels, and align them in time."""
+    """Split recordings into actions with few or no labels, and align them in time."""
 
 
 for command in (
-    segmenting.segment, segmenting.extract,
+    segmenting.segment, summarising.summary, segmenting.extract,
     training.demo, training.train, training.sweep, training.study,
     results.compare, results.score, results.plot, results.report, catalogue.plugins,
 ):  # fmt: skip

@@ -27,7 +27,9 @@ Protocol = Annotated[
     str | None,
     Option(metavar="NAME", help="Score as tsa, twfinch, cte, asot, asot-video or mstcn does.", parser=str.lower),
 ]
-As = Annotated[str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio or html.", "--as")]
+As = Annotated[
+    str | None, text("TYPE", "csv, tsv, json, txt, npy, eaf, vtt, labelstudio, html, png, pdf or svg.", "--as")
+]
 Gamma = Annotated[str | None, text("G", "LAV's soft-DTW smoothing. Default: 0.1.")]
 Encoder = Annotated[
     str | None, text("NAME", "For videos: dinov2-small, resnet-50, light, or a model's name or folder.")
@@ -66,6 +68,14 @@ class SegmentationOptions:
         None
     )
     protocol: Protocol = None
+
+
+@dataclass
+class TaskOptions:
+    task: Annotated[str | None, text("NAME", "segment (the default), guided or align.")] = None
+    learners: Annotated[str | None, text("A,B", "For the guided task. Default: guided.")] = None
+    supervision: Annotated[str | None, text("KIND", "Its labels: recordings (the default), start or moments.")] = None
+    amount: Annotated[str | None, text("SHARE", "The share of recordings, frames or segments that is labelled.")] = None
 
 
 @dataclass
@@ -108,6 +118,11 @@ def given(*groups: Any) -> dict[str, Any]:
     typed = {key: value for group in groups for key, value in vars(group).items() if value is not None}
     config, sets = typed.pop("config", None), typed.pop("sets", [])
     return (read_config(config) if config else {}) | typed | dict(assignments(sets, "--set"))
+
+
+def listed_steps(typed: str | None) -> list[str] | None:
+    """The names in `A,B,C`."""
+    return None if typed is None else [name.strip() for name in typed.split(",")]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, text
+from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, listed_steps, text
 from segkit.cli.output import Format, console, show, tell, tell_written
 from segkit.core.errors import InputError, UsageError
 from segkit.core.progress import advance
@@ -31,6 +31,9 @@ class SegmentOptions:
     min_seconds: Annotated[float, text("S", "The shortest segment, in seconds.")] = 0.0
     typical_frames: Annotated[float | None, text("N", "How long a segment usually lasts, in frames.")] = None
     typical_seconds: Annotated[float | None, text("S", "The same in seconds.")] = None
+    labels: Annotated[Path | None, text("PATH", "Known labels to learn from and keep: a file, or a folder.")] = None
+    rest: Annotated[str | None, text("NAME", "The label of everything else between the known labels.")] = None
+    steps: Annotated[str | None, text("A,B,C", "The steps in their order, done once or over and over.")] = None
     clusterer: Annotated[str | None, text("NAME", "Run this clusterer; `segkit plugins` lists them.")] = None
 
     def request(self, reading: ReadOptions) -> "Request":
@@ -40,6 +43,7 @@ class SegmentOptions:
         if not (self.k.isdecimal() or self.k.lower() == "auto"):
             raise UsageError(f"--k takes a whole number or auto, not '{self.k}'")
         asked: dict[str, Any] = vars(self) | {"k": int(self.k) if self.k.isdecimal() else None}
+        asked["steps"] = listed_steps(self.steps)
         if self.clusterer:
             from segkit.registry.building import build
 
@@ -56,12 +60,14 @@ def segment(
     export: ExportOptions,
     reading: ReadOptions,
     together: Annotated[bool, typer.Option("--together", help="Use one set of labels for all inputs.")] = False,
+    uncertain: Annotated[int, text("N", "With --labels, print only the N segments that are best labelled next.")] = 0,
     model: Annotated[Path | None, text("FILE", "Label the inputs with a saved model.")] = None,
     save_model: Annotated[Path | None, text("FILE", "Save the model of all inputs together.")] = None,
 ) -> None:
-    """Split recordings into actions. Needs no labels."""
+    """Split recordings into actions. Needs no labels, and learns from any that it is given."""
     from segkit.api import segment_recordings
     from segkit.formats.files import refuse_overwrite
+    from segkit.formats.labels import label_files
     from segkit.model import load
     from segkit.reading import find_inputs, is_video_source
 
@@ -69,10 +75,18 @@ def segment(
     if save_model and (model or asked.clusterer):
         raise UsageError("--save-model saves a new fit of segkit's own model, so it takes no --model or --clusterer")
     reader, files = reader_of(reading, known.encoding if known else {}), find_inputs(inputs)
-    where = destination(export, files, [path for path in (model, save_model) if path])
-    refuse_overwrite([save_model] if save_model else [], export.force, files.values())
+    if uncertain and not (asked.labels or model):
+        raise UsageError("--uncertain needs --labels, or a --model that was fitted with labels")
+    given = list(label_files([asked.labels]).values()) if asked.labels else []
+    files = {name: path for name, path in files.items() if path.resolve() not in map(Path.resolve, given)} or files
+    where = destination(export, files, [*given, *filter(None, (model, save_model))])
+    refuse_overwrite([save_model] if save_model else [], export.force, [*files.values(), *given])
     found: list[Annotation] = []
-    groups = [list(files)] if save_model or (together and not known) else [[name] for name in files]
+    groups = (
+        [list(files)]
+        if (save_model or together or asked.labels or asked.steps) and not known
+        else [[name] for name in files]
+    )
     for done, names in enumerate(groups, 1):
         try:
             recordings = [reader.read(files[name]) for name in names]
@@ -86,8 +100,10 @@ def segment(
     if found and save_model and fitted:
         (fitted.reading_as(reader) if any(map(is_video_source, files.values())) else fitted).save(save_model)
         tell_written([save_model])
+    if found and request.steps:
+        _tell_absent(found, request.steps)
     if found:
-        deliver(found, export, where)
+        deliver(found, export, where, uncertain)
     if len(found) < len(files):
         raise typer.Exit(1)
 
@@ -156,12 +172,14 @@ def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequen
     return Destination.of(export.output, export.kind, list(files), export.force, inputs) if export.output else None
 
 
-def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None") -> None:
+def deliver(
+    found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None", uncertain: int = 0
+) -> None:
     """Print the segments and write them, so that if either fails, as a closed pipe does, the other is still done."""
     from segkit.video.rendering import write_clips
 
     try:
-        _print(found, export)
+        _print_uncertain(found, export, uncertain) if uncertain else _print(found, export)
     finally:
         if where:
             tell_written(where.write(found))
@@ -170,13 +188,32 @@ def deliver(found: Sequence["Annotation"], export: ExportOptions, where: "Destin
                 tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
 
 
+def _tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:
+    from segkit.summaries import cycles
+
+    for row in cycles({one.name: one.segmentation for one in found}, steps):
+        if row["skipped"]:
+            tell(f"note: {row['name']}, cycle {row['cycle']}: absent: {', '.join(row['skipped'])}")
+
+
+def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count: int) -> None:
+    from segkit.formats.segment_files import segment_record
+
+    doubtful = [(one.name, segment) for one in found for segment in one.segmentation.least_certain(count)]
+    doubtful.sort(key=lambda pair: -pair[1].expected_errors)
+    rows = [{"name": name, **segment_record(segment)} for name, segment in doubtful[:count]]
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    show(export.form, rows, Grid(columns, [[row.get(key) for key in columns] for row in rows], "To label next"))
+
+
 def _print(found: Sequence["Annotation"], export: ExportOptions) -> None:
     from segkit.formats.segment_files import annotation_records, segment_rows
+    from segkit.reports.style import palette
     from segkit.reports.timeline import segment_grid, timeline
 
     if export.form == Format.table:
-        terminal = console()
+        terminal, looks = console(), palette(one.segmentation for one in found)
         for one in found:
-            terminal.print(segment_grid(one).terminal(), timeline(one, min(terminal.width, 100)), "", sep="\n")
+            terminal.print(segment_grid(one).terminal(), timeline(one, min(terminal.width, 100), looks), "", sep="\n")
     else:
         show(export.form, annotation_records(found), Grid(*segment_rows(found)))

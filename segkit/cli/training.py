@@ -12,6 +12,7 @@ from segkit.cli.options import (
     Gamma,
     MethodOptions,
     SegmentationOptions,
+    TaskOptions,
     given,
     grouped,
     text,
@@ -39,11 +40,12 @@ def train(
     data: DataOptions,
     how: MethodOptions,
     segmentation: SegmentationOptions,
+    task: TaskOptions,
     where: BenchOptions,
     form: FormatOption = Format.table,
 ) -> None:
     """Run one method on a dataset, score it and record the run."""
-    train_once(given(data, how, segmentation), where, form)
+    train_once(given(data, how, segmentation, task), where, form)
 
 
 @grouped
@@ -51,17 +53,17 @@ def sweep(
     data: DataOptions,
     how: MethodOptions,
     segmentation: SegmentationOptions,
+    task: TaskOptions,
     where: BenchOptions,
     vary: Annotated[list[str] | None, text("KEY=V1,V2", "Values to try; + joins a list in one. Repeatable.")] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Seeds for each setting.")] = 1,
-    task: Annotated[str | None, text("NAME", "segment (the default) or align.")] = None,
     gamma: Gamma = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Run a grid of settings. The same command resumes it."""
     from segkit.experiments.config import assignments
 
-    params = given(data, how, segmentation) | {key: value for key, value in (("task", task), ("gamma", gamma)) if value}
+    params = given(data, how, segmentation, task) | ({"gamma": gamma} if gamma else {})
     axes: dict[str, list[str]] = {}
     for key, values in assignments(vary or [], "--vary"):
         axes.setdefault(key, []).extend(filter(None, map(str.strip, values.split(","))))

@@ -46,6 +46,11 @@ class ActivityClusterer(Protocol):
         """One label a frame for each series; a label means the same in all."""
 
 
+class Learner(Protocol):
+    def learn(self, many: Sequence[Series], labels: Sequence[Ints], seed: int) -> list[Ints]:
+        """One label a frame for each series, given some: `labels` are from 0, and -1 where they are not known."""
+
+
 class Encoder(Protocol):
     @property
     def size(self) -> int:

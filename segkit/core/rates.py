@@ -40,6 +40,13 @@ class Resampled:
         after, share = np.minimum(before + 1, len(features) - 1), (places - before).astype(np.float32)[:, None]
         return Series.of(features[before] * (1 - share) + features[after] * share)
 
+    @property
+    def row_edges(self) -> Ints:
+        """The input's frames at which the rows start, and its length."""
+        edges = self.recording.row_edges
+        places = np.arange(max(1, round((len(edges) - 1) * self.factor))) / self.factor
+        return np.append(np.rint(np.interp(places, np.arange(len(edges)), edges)), edges[-1]).astype(np.int64)
+
     def in_source_frames(self, rows: Segmentation) -> Segmentation:
         """A segmentation of these rows, carried to the input's frames. A segment of less than one frame is left out."""
         if self.factor != 1:

@@ -60,6 +60,7 @@ class Recording:
     `length` and `truth` count frames of the user's input, of which the series may hold only some.
     `background` names the class that protocols with a background rule apply it to.
     `channels` names the series' columns, if its file does.
+    `source` is the file that it was read from.
     `edges` gives `row_edges`, where it is known at which frame between two rows the picture changes.
     """
 
@@ -71,6 +72,12 @@ class Recording:
     background: str | None = None
     channels: tuple[str, ...] | None = None
     edges: Ints | None = None
+    source: Path | None = None
+
+    @property
+    def place(self) -> str:
+        """What label files may call it, in whole or by its end."""
+        return self.source.absolute().as_posix() if self.source else self.name
 
     @property
     def frames(self) -> int:

@@ -12,11 +12,16 @@ NO_LABEL = -1
 """In a prediction, a frame called background. In ground truth, a frame that is not scored."""
 
 BACKGROUND = "background"
+UNKNOWN = "unknown"
+"""The label of frames that are unlike every action that a model was taught."""
 
 
 @dataclass(frozen=True)
 class Segment:
-    """Frames `start` to `end`, 0-based and half-open. `confidence` is that of the boundary at `start`."""
+    """Frames `start` to `end`, 0-based and half-open.
+
+    `confidence` is that of the boundary at `start`. `probability` is that of the label, if it was learned from labels.
+    """
 
     start: int
     end: int
@@ -24,6 +29,12 @@ class Segment:
     start_seconds: float | None = None
     end_seconds: float | None = None
     confidence: float | None = None
+    probability: float | None = None
+
+    @property
+    def expected_errors(self) -> float:
+        """The frames that are expected to have another label; 0 if there is no probability."""
+        return 0.0 if self.probability is None else (1 - self.probability) * (self.end - self.start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +52,10 @@ class Segmentation:
     confidence: Floats | None = None
     """From 0 to 1, for each boundary between two segments."""
     clock: Clock | None = None
+    probability: Floats | None = None
+    """For each segment, the share of its frames that are expected to have its label."""
+    uncovered: tuple[tuple[int, int], ...] = ()
+    """The spans of frames that are background only because the file that this was read from gave them no label."""
 
     @classmethod
     def from_labels(cls, labels: ArrayLike, names: tuple[str, ...] | None = None) -> "Segmentation":
@@ -76,8 +91,9 @@ class Segmentation:
         bounds = self.bounds.tolist()
         times = self.clock.seconds(self.bounds).round(6).tolist() if self.clock else [None] * len(bounds)
         confidence = [None] * len(bounds) if self.confidence is None else [None, *self.confidence.round(3).tolist()]
+        probability = [None] * len(bounds) if self.probability is None else self.probability.round(3).tolist()
         return [
-            Segment(bounds[i], bounds[i + 1], self.name(label), times[i], times[i + 1], confidence[i])
+            Segment(bounds[i], bounds[i + 1], self.name(label), times[i], times[i + 1], confidence[i], probability[i])
             for i, label in enumerate(self.ids.tolist())
         ]
 
@@ -87,18 +103,24 @@ class Segmentation:
             return label
         return BACKGROUND if label == NO_LABEL else self.names[label]
 
+    def least_certain(self, count: int = 5) -> list[Segment]:
+        """The segments to label next: those in which the most frames are expected to be wrong, worst first."""
+        doubtful = [segment for segment in self.segments if segment.expected_errors]
+        return sorted(doubtful, key=lambda segment: -segment.expected_errors)[:count]
+
     def without_empty(self) -> "Segmentation":
         """Without the segments of no frames, and with neighbours of one label joined."""
         kept = np.flatnonzero(np.diff(self.bounds))
         kept = kept[np.append(True, np.diff(self.ids[kept]) != 0)]
         confidence = None if self.confidence is None else self.confidence[kept[1:] - 1]
-        return replace(
-            self, bounds=np.append(self.bounds[kept], self.frames), ids=self.ids[kept], confidence=confidence
-        )
+        probability = None if self.probability is None else self.probability[kept]
+        bounds = np.append(self.bounds[kept], self.frames)
+        return replace(self, bounds=bounds, ids=self.ids[kept], confidence=confidence, probability=probability)
 
     def head(self, frames: int) -> "Segmentation":
         """The first `frames` frames."""
         kept = int(np.searchsorted(self.bounds[:-1], frames))
         confidence = None if self.confidence is None else self.confidence[: kept - 1]
         bounds = np.append(self.bounds[:kept], min(frames, self.frames))
-        return replace(self, bounds=bounds, ids=self.ids[:kept], confidence=confidence)
+        probability = None if self.probability is None else self.probability[:kept]
+        return replace(self, bounds=bounds, ids=self.ids[:kept], confidence=confidence, probability=probability)

@@ -49,7 +49,9 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
         replayed = (Series(recordings[i].series.features[shown], np.arange(len(shown))) for i, shown in replays.items())
         others = [Clip(embed(series), phases[i][replays[i]]) for i, series in zip(val, replayed, strict=True)]
         with collect_notes() as notes:
-            scores = alignment_scores([clips[i] for i in train], [clips[i] for i in val], others, trial.stride)
+            scores = alignment_scores(
+                [clips[i] for i in train], [clips[i] for i in val], others, trial.params["stride"]
+            )
         for text in notes:
             note(f"{variant}: {text}")
         return scores

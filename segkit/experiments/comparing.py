@@ -13,11 +13,12 @@ from segkit.core.arrays import Floats
 from segkit.core.errors import SegkitError, UsageError, unknown
 from segkit.core.notes import note
 from segkit.experiments.scoring import summaries
+from segkit.experiments.tasks import TASKS
 from segkit.formats.files import natural
 from segkit.store.records import Run, Summary
 from segkit.store.store import Store
 
-HEADLINES = {"segment": ("mof", "iou", "f1"), "align": ("phase_accuracy", "progress", "tau", "ap5", "retimed_accuracy")}
+_VARIANTS = ("clusterers", "learners")
 _RESAMPLES = 1000
 
 
@@ -56,7 +57,7 @@ class Comparison:
     rows: list[Row]
 
     def ranked_by(self, row: Row) -> str:
-        return self.metric or HEADLINES[row.params["task"]][0]
+        return self.metric or TASKS[row.params["task"]].headlines[0]
 
 
 def compare(
@@ -71,8 +72,10 @@ def compare(
     """The complete runs, or those among `runs`, with one of `where`'s values for each key; under any `protocol`."""
     wanted = {key: [value for other, value in where if other == key] for key, _ in where}
     chosen = _choose(store, by, wanted, runs)
-    if protocol and any(run.task == "segment" for run in chosen):  # alignment runs have no segments to score again
-        chosen = [run for run in chosen if run.task == "segment"]
+    if protocol and any(
+        TASKS[run.task].gives_segments for run in chosen
+    ):  # alignment runs have no segments to score again
+        chosen = [run for run in chosen if TASKS[run.task].gives_segments]
     scores = summaries(store, chosen, protocol)
     rows = _group(chosen, scores, protocol, "seed" in by)
     if "clusterer" in wanted:
@@ -80,7 +83,7 @@ def compare(
     if all(row.baseline for row in rows):
         raise SegkitError("none of those runs has scores to compare. Runs on data without labels have none")
     rows.sort(key=lambda row: (row.panel, [_order(row.params.get(key)) for key in by]))
-    comparison = Comparison([key for key in by if key not in ("clusterer", "clusterers")], metric, rows)
+    comparison = Comparison([key for key in by if key not in ("clusterer", *_VARIANTS)], metric, rows)
     panels: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
         panels[row.panel].append(row)
@@ -152,7 +155,9 @@ def _group(runs: Sequence[Run], scores: dict[int, Summary], protocol: str | None
     rows: dict[_Identity, Row] = {}
     for run in runs:  # oldest first, so that the latest repeat of a seed is the one that counts
         variants = run.variants
-        params = {key: value for key, value in run.params.items() if key != "clusterers" and (by_seed or key != "seed")}
+        params = {
+            key: value for key, value in run.params.items() if key not in _VARIANTS and (by_seed or key != "seed")
+        }
         params |= {"protocol": protocol or params["protocol"], "data": run.fingerprint, "code": _code(run)}
         owned = {key: key.partition(".")[0] for key in params if "." in key and key.partition(".")[0] in variants}
         shared = str(sorted(item for item in params.items() if item[0] not in owned))

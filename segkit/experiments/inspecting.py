@@ -10,6 +10,7 @@ from segkit.experiments.bench import stored_setting
 from segkit.experiments.runner import activity_counts, trial
 from segkit.experiments.scoring import Result
 from segkit.experiments.segmenting import Unit
+from segkit.experiments.tasks import TASKS
 from segkit.experiments.workers import workers
 from segkit.store.records import Outcome
 
@@ -25,7 +26,7 @@ def drawable(result: Result, videos: Sequence[str], most: int) -> list[Outcome]:
 def before_and_after(result: Result, outcomes: Sequence[Outcome]) -> dict[str, tuple[Series, Series]]:
     """Those recordings' features and embeddings in a segmentation run; nothing, with a note, if its data is gone."""
     run, names, found = result.run, {outcome.name for outcome in outcomes}, {}
-    if run.task != "segment":
+    if not TASKS[run.task].gives_segments:
         return {}
     try:
         setting = stored_setting(run)
@@ -37,7 +38,7 @@ def before_and_after(result: Result, outcomes: Sequence[Outcome]) -> dict[str, t
     data, failed = setting.data, {outcome.name for outcome in result.failures}
     with workers() as team, collect_notes():
         counts = activity_counts(data, [setting], team)
-        for entries in data.units(setting.by_activity):
+        for entries in data.units(setting.plan.by_activity):
             entries = [entry for entry in entries if entry.name not in failed]
             if any(entry.name in names for entry in entries):
                 unit = Unit([data.dataset.instance.load(entry) for entry in entries])

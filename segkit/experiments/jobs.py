@@ -12,6 +12,7 @@ from segkit.core.notes import collect_notes
 from segkit.core.recording import Entry, Recording
 from segkit.datasets.survey import load_checked
 from segkit.experiments.segmenting import Trial, Unit, actions_of, classes_of
+from segkit.experiments.tasks import TASKS
 from segkit.store.records import Outcome
 
 
@@ -48,11 +49,8 @@ class Job:
         return results
 
     def _work(self, unit: Unit, trial: Trial, names: Collection[str]) -> list[Outcome]:
-        if trial.task == "segment":
-            return unit.segment(trial)
-        from segkit.experiments.aligning import align
-
-        return align(unit, [entry.split for entry in self.entries if entry.name in names], trial)
+        splits = [entry.split for entry in self.entries if entry.name in names]
+        return TASKS[trial.params["task"]].work(unit, splits, trial)
 
     def lost(self, error: BaseException) -> dict[int, list[Outcome]]:
         """The outcomes if no worker could finish the job."""

@@ -12,6 +12,7 @@ from segkit.experiments.jobs import Census, Job
 from segkit.experiments.scoring import finish
 from segkit.experiments.segmenting import Trial
 from segkit.experiments.settings import Setting
+from segkit.experiments.tasks import TASKS
 from segkit.experiments.workers import Workers
 from segkit.metrics.protocols import PROTOCOLS
 from segkit.store.store import Store
@@ -61,7 +62,7 @@ def _plan(settings: dict[int, Setting], store: Store, workers: Workers) -> Itera
     """Jobs for what is not done. Runs on the same unit share a job, so that they share its loading and its fits."""
     groups: dict[tuple[Data, bool, str], dict[int, Setting]] = defaultdict(dict)
     for run, setting in settings.items():
-        groups[setting.data, setting.by_activity, setting.params["task"]][run] = setting
+        groups[setting.data, setting.plan.by_activity, setting.params["task"]][run] = setting
     for (data, by_activity, task), runs in groups.items():
         counts = activity_counts(data, list(runs.values()), workers)
         done = {run: store.done(run) for run in runs}
@@ -75,7 +76,7 @@ def _plan(settings: dict[int, Setting], store: Store, workers: Workers) -> Itera
             size = 1 if by_activity else size  # an activity's fit takes long enough to be worth a transaction
             for start in range(0, len(fits), size):
                 chosen = {run: one for fit in fits[start : start + size] for run, one in fit.items()}
-                yield Job(data.dataset.instance, unit, data.labelled and task == "segment", chosen)
+                yield Job(data.dataset.instance, unit, data.labelled and TASKS[task].gives_segments, chosen)
 
 
 def _fit(trial: Trial) -> tuple[str, str, int]:
@@ -88,9 +89,7 @@ def trial(setting: Setting, counts: dict[str, int]) -> Trial:
     baseline_k = counts["total"] if _baseline_takes_total(setting) else None
     k = params.get("k", 1)
     k = counts.get(k) or k
-    return Trial(
-        params["task"], setting.method, setting.clusterers, k, params["seed"], baseline_k, params.get("stride", 1)
-    )
+    return Trial(params, setting.method, setting.plan.variants, k, params["seed"], baseline_k)
 
 
 def _baseline_takes_total(setting: Setting) -> bool:

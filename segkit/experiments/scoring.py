@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from segkit.core.errors import UsageError
+from segkit.experiments.tasks import TASKS
 from segkit.metrics.matching import Case
 from segkit.metrics.protocols import protocol
 from segkit.metrics.values import Values
@@ -52,7 +53,7 @@ def summaries(store: Store, runs: Sequence[Run], name: str | None) -> dict[int, 
     held = store.summaries(wanted)
     missing = [run for run in runs if run.id in wanted and (run.id, wanted[run.id]) not in held]
     for run in missing:
-        if run.task != "segment":
+        if not TASKS[run.task].gives_segments:
             raise UsageError(f"run {run.id} is an alignment run, which has no segments to score under '{name}'")
         scores = _score(store.outcomes(run), store.activities(run.fingerprint), wanted[run.id])
         store.add_scores(run.id, wanted[run.id], scores)

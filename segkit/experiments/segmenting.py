@@ -12,7 +12,7 @@ from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.errors import SegkitError
 from segkit.core.notes import collect_notes, note
 from segkit.core.recording import Recording, Series
-from segkit.registry.building import Component
+from segkit.registry.building import Component, Params
 from segkit.store.records import Outcome
 
 T = TypeVar("T")
@@ -23,14 +23,13 @@ BASELINE = Component("equal", Equal(), {})
 class Trial:
     """What one run asks of a unit."""
 
-    task: str
+    params: Params
     method: Component
-    clusterers: list[Component]
+    variants: list[Component]
     k: int | str
     """A number, "truth" or "auto"."""
     seed: int
     baseline_k: int | None = None
-    stride: int = 1
 
 
 @dataclass
@@ -49,10 +48,10 @@ class Unit:
             for recording, (_, losses) in zip(self.recordings, embedded, strict=True)
         ]
         many = [series for series, _ in embedded]
-        for clusterer in {c.name: c for c in [*trial.clusterers, BASELINE]}.values():
+        for clusterer in {c.name: c for c in [*trial.variants, BASELINE]}.values():
             for group in self._groups(shares_labels(clusterer.instance)):
                 k: int | None = self._k(trial.k, group)
-                if clusterer is BASELINE and clusterer not in trial.clusterers:
+                if clusterer is BASELINE and clusterer not in trial.variants:
                     k = trial.baseline_k or k
                 if trial.k == "auto" and estimates_k(clusterer):
                     k = None

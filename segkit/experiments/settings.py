@@ -4,27 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge, Le, Lt
+from annotated_types import Ge, Lt
 
-from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.errors import UsageError
 from segkit.core.notes import note
-from segkit.core.options import Count
 from segkit.datasets.survey import locate, select
 from segkit.experiments.data import Data, list_entries
-from segkit.metrics.protocols import protocol
+from segkit.experiments.tasks import TASKS, Plan
 from segkit.reading import encoder_params
-from segkit.registry.building import Builder, Component, Params, coerce, listed, refuse_unknown
+from segkit.registry.building import Builder, Component, Params, coerce, refuse_unknown
 from segkit.registry.catalogue import Registry
 from segkit.registry.discovery import installed
 
 SELECTION = ("activity", "videos", "exclude")
-_DEFAULTS: dict[str, Params] = {
-    "segment": {"method": "tsa", "clusterers": "kmeans,spectral,finch,twfinch", "k": None, "protocol": "tsa"},
-    "align": {"method": "tempo", "stride": 2, "protocol": "tcc"},
-}
 _GENERAL = ("task", "dataset", "seed", "root", "device", *SELECTION)
-_K = Annotated[int, Ge(1), Le(10_000)] | Literal["truth", "mean", "total", "auto"]
 _SEED = Annotated[int, Ge(0), Lt(2**32)]
 
 
@@ -34,13 +27,8 @@ class Setting:
     """Everything that decides the result, defaults included."""
     data: Data
     method: Component
-    clusterers: list[Component]
+    plan: Plan
     versions: dict[str, str]
-
-    @property
-    def by_activity(self) -> bool:
-        together = any(shares_labels(clusterer.instance) for clusterer in self.clusterers)
-        return together or scope_of(self.method.instance) == "activity" or self.params["task"] == "align"
 
 
 def resolve(cases: Sequence[Mapping[str, Any]]) -> list[Setting]:
@@ -48,7 +36,7 @@ def resolve(cases: Sequence[Mapping[str, Any]]) -> list[Setting]:
     registry = installed()
     drafts = [_Draft(given, registry) for given in cases]
     for key in dict.fromkeys(key for draft in drafts for key in draft.unused):
-        if not any(key in defaults for defaults in _DEFAULTS.values()):
+        if not any(key in task.defaults for task in TASKS.values()):
             refuse_unknown(registry, key, [*dict.fromkeys([*_GENERAL, *drafts[0].params])])
         if all(key in draft.unused for draft in drafts if key in draft.given):
             note(f"{key} is ignored: no component in use has it")
@@ -67,20 +55,19 @@ class _Draft:
         if "dataset" not in given:
             raise UsageError(f"no dataset given. Pass --dataset with one of: {', '.join(registry.names('dataset'))}")
         self.given = given = {**given, **(encoder_params(given["encoder"]) if "encoder" in given else {})}
-        task = coerce("task", Literal[tuple(_DEFAULTS)], given.get("task", "segment"))
+        task = coerce("task", Literal[tuple(TASKS)], given.get("task", "segment"))
         self.builder = builder = Builder(registry, given, str(given.get("device", "auto")))
         self.dataset = builder.build("dataset", given["dataset"])
         builder.defaults = getattr(self.dataset.instance, "defaults", {})
-        chosen = {key: given.get(key, builder.defaults.get(key, value)) for key, value in _DEFAULTS[task].items()}
+        chosen = {key: given.get(key, builder.defaults.get(key, value)) for key, value in TASKS[task].defaults.items()}
         self.method = builder.build("method", chosen["method"])
-        names = listed("clusterers", chosen["clusterers"]) if "clusterers" in chosen else []
-        self.clusterers = [builder.build("clusterer", name) for name in names]
+        self.plan = TASKS[task].plan(builder, self.method, chosen)
         self.selection = {key: _patterns(given[key]) for key in SELECTION if given.get(key)}
 
         self.params: Params = {"task": task, "dataset": self.dataset.name, **self.dataset.options}
         self.params |= {key: ",".join(patterns) for key, patterns in self.selection.items()}
         self.params |= {"method": self.method.name, **self.method.options}
-        self.params |= self._of_segmentation(chosen) if task == "segment" else self._of_alignment(chosen)
+        self.params |= self.plan.params
         self.params["seed"] = coerce("seed", _SEED, given.get("seed", 0))
         self.unused = [key for key in given if key not in {*builder.used, *chosen, *_GENERAL}]
 
@@ -97,28 +84,7 @@ class _Draft:
             raise UsageError(f"--k {k} needs labels, and {root} has none. Pass --k auto, or a number")
         if "encoder" in self.params and not any("video" in entry.files for entry in data.entries):
             self.params = {key: value for key, value in self.params.items() if key not in encoding(self.params)}
-        return Setting(self.params, data, self.method, self.clusterers, self.builder.versions)
-
-    def _of_segmentation(self, chosen: Params) -> Params:
-        together = [clusterer.name for clusterer in self.clusterers if shares_labels(clusterer.instance)]
-        if together:
-            self._refuse_own_spaces(f"{together[0]} cannot share labels between them. Pass --method raw")
-        protocol(name := str(chosen["protocol"]).lower())
-        return {
-            "clusterers": ",".join(clusterer.name for clusterer in self.clusterers),
-            **{key: value for clusterer in self.clusterers for key, value in clusterer.options.items()},
-            "k": None if chosen["k"] is None else coerce("k", _K, chosen["k"]),
-            "protocol": name,
-        }
-
-    def _of_alignment(self, chosen: Params) -> Params:
-        self._refuse_own_spaces("they cannot be aligned. Pass --method tempo, lav or tcc")
-        name = coerce("protocol", Literal["tcc"], chosen["protocol"])
-        return {"stride": coerce("stride", Count, chosen["stride"]), "protocol": name}
-
-    def _refuse_own_spaces(self, consequence: str) -> None:
-        if scope_of(self.method.instance) == "recording":
-            raise UsageError(f"method {self.method.name} embeds each recording in a space of its own, so {consequence}")
+        return Setting(self.params, data, self.method, self.plan, self.builder.versions)
 
 
 def encoding(params: Params) -> Params:

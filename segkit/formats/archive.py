@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -58,6 +59,8 @@ def flattened(value: Any, arrays: dict[str, np.ndarray], key: str = "model") -> 
 
 def restored(kind: Any, data: Any, arrays: Mapping[str, np.ndarray]) -> Any:
     """The value of the type `kind` that was `flattened`. The types come from the code, never from the file."""
+    if isinstance(kind, UnionType) and isinstance(data, dict):
+        (kind,) = (one for one in get_args(kind) if data.keys() == get_type_hints(one).keys())
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         kinds = get_type_hints(kind)
         return kind(**{name: restored(kinds[name], item, arrays) for name, item in data.items()})

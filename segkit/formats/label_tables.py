@@ -21,6 +21,7 @@ _LABEL = ("label", "labels", "behavior", "behaviour", "action", "activity", "cla
           "prediction", "ground truth", "truth", "cluster", "name")  # fmt: skip
 _START = re.compile(r"(.* )?(start|begin|onset|from|first)( .*)?")
 _END = re.compile(r"(.* )?(end|stop|offset|to|last)( .*)?")
+_MOMENT = re.compile(r"(frames?|time|timestamp|seconds|t)( .*)?")
 _RECORDING = ("recording", "observation id", "video", "file", "name")
 _DASHED = re.compile(r"\s*(\d+) ?[-\u2013] ?(\d+)[\s,;]+(\S.*?)[\s,;]*")
 _HEADER_WITHIN = 30
@@ -48,6 +49,9 @@ def read_label_table(path: Path, target: Target) -> Segmentation:
         joined = {row: [*cells[:2], (table.delimiter or " ").join(cells[2:])] for row, cells in rows.items()}
         return _segments(table, joined, "", target)
     counts = [cells[0] for cells in rows.values()]
+    if target.partial and len(rows) != target.frames:
+        moments = {row: [cells[0], cells[0], (table.delimiter or " ").join(cells[1:])] for row, cells in rows.items()}
+        return _segments(table, moments, "", target)
     _check_one_row_a_frame(table, counts)
     return from_names(path, _plain([(table.delimiter or " ").join(cells[1:]) for cells in rows.values()]))
 
@@ -93,13 +97,17 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
     if which is not None:
         rows = _of_one_recording(table, rows, which, target)
     if not spans:
+        when = next((i for i, name in enumerate(names) if _MOMENT.fullmatch(name)), None)
+        if target.partial and when is not None and len(rows) != target.frames:
+            moments = {row: [cells[when], cells[when], cells[label]] for row, cells in rows.items()}
+            return _segments(table, moments, names[when], target)
         if starts or ends:
             raise table.error(header, "segments need both a start and an end column")
         if names[0] in ("frame", "frames", "index", ""):
             _check_one_row_a_frame(table, [cells[0] for cells in rows.values()])
         return from_names(table.path, _plain([cells[label] for cells in rows.values()]))
 
-    if "behavior type" in names:  # BORIS: point events last no time
+    if "behavior type" in names and not target.partial:  # BORIS: point events last no time
         rows = {row: cells for row, cells in rows.items() if cells[names.index("behavior type")].upper() != "POINT"}
     rate = next((cells[i] for cells in rows.values() for i, name in enumerate(names) if name.startswith("fps")), "")
     fps = _decimal(rate)
@@ -118,7 +126,7 @@ def _of_one_recording(table: Table, rows: dict[int, list[str]], column: int, tar
     """The target's rows. One that names no recording can only belong to a file's sole recording."""
     owners = {row: cells[column].casefold() for row, cells in rows.items()}
     names = {owners[row]: cells[column] for row, cells in rows.items() if owners[row]}
-    if len(names) < 2:
+    if len(names) < (1 if target.partial else 2):
         return rows
     if unowned := [row for row, owner in owners.items() if not owner]:
         raise table.error(unowned[0], f"cell {column + 1} must say which recording this row belongs to")

@@ -1,6 +1,9 @@
 """Label files of every kind, and the maps from label names to class numbers."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,7 @@ from segkit.core.segmentation import Segmentation
 from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
 from segkit.formats.elan import read_elan
 from segkit.formats.features import FEATURE_SUFFIXES
+from segkit.formats.files import existing, files_under
 from segkit.formats.label_tables import read_label_table
 from segkit.formats.segment_files import read_json
 from segkit.formats.spans import SeveralRecordingsError, Target, from_names
@@ -24,6 +28,7 @@ LABEL_SUFFIXES = (".labels", ".label", ".lab", ".gt", ".json", ".eaf", ".vtt")
 CLOCKED_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".eaf", ".vtt")
 """Of files that may say when their frames are."""
 
+_BESIDE_LABELS = (".xml", ".pfsx", ".bak", ".html", ".png", ".pdf", ".svg")
 _ID_FIRST = re.compile(r'\W*?(?P<id>-?\d+)"?[\s,;:=|]+"?(?P<name>.*?\S)["\s,;]*')
 _ID_LAST = re.compile(r'[\s"]*(?P<name>.*?\S)"?[\s,;:=|]+"?(?P<id>-?\d+)["\s,;]*')
 
@@ -39,14 +44,46 @@ def read_labels(path: Path, target: Target | None = None) -> Segmentation:
     return readers.get(path.suffix.lower(), read_label_table)(path, target)
 
 
-def recordings_in(path: Path) -> list[str]:
-    """The names of the recordings that a file describes; its own name if it gives none."""
+def recordings_in(path: Path, stated: bool = False) -> list[str]:
+    """The names of the recordings that a file describes. If it gives none, its own name or, with `stated`, none."""
     try:
         with collect_notes():
-            read_labels(path, Target(None, clock=Clock(1000)))
+            read_labels(path, Target(None, clock=Clock(1000), partial=stated))
     except SeveralRecordingsError as several:
         return several.names
-    return [path.stem if path.suffix.lower() in (*LABEL_SUFFIXES, *FEATURE_SUFFIXES) else path.name]
+    return [] if stated else [_own_name(path)]
+
+
+def label_files(paths: Sequence[Path]) -> dict[str, Path]:
+    """The label files among and below those paths, each by its name or, if that is not unique, with its folder's."""
+    files = []
+    for path in paths:
+        inside = files_under(path) if path.is_dir() else []
+        found = [one for one in inside if one.suffix.lower() not in _BESIDE_LABELS and one.stem.lower() != "readme"]
+        if path.is_dir() and not found:
+            raise InputError(f"{path}: the folder holds no label file")
+        files += found or [existing(path)]
+    uses = Counter(map(_own_name, files))
+    names = [_own_name(one) if uses[_own_name(one)] == 1 else f"{one.parent.name}/{one.name}" for one in files]
+    return dict(zip(names if len(set(names)) == len(names) else map(str, files), files, strict=True))
+
+
+def read_all(paths: Sequence[Path], fps: float | None = None) -> dict[str, Segmentation]:
+    """Every recording that those files and folders describe, by name. `fps` serves the files that give no rate."""
+    found: dict[str, Segmentation] = {}
+    for place, path in label_files(paths).items():
+        for name in recordings_in(path, stated=True) or [place]:
+            try:
+                labels = read_labels(path, Target(name))
+            except InputError:  # it may count seconds and need the rate; any other fault is raised again
+                labels = read_labels(path, Target(name, clock=Clock(fps) if fps else None))
+            timed = replace(labels, clock=labels.clock or (Clock(fps) if fps else None))
+            found[f"{place}: {name}" if name in found else name] = timed
+    return found
+
+
+def _own_name(path: Path) -> str:
+    return path.stem if path.suffix.lower() in (*LABEL_SUFFIXES, *FEATURE_SUFFIXES) else path.name
 
 
 def read_mapping(path: Path) -> dict[str, int]:

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from segkit.core.segmentation import Segmentation
+from segkit.core.segmentation import Segment, Segmentation
 from segkit.formats.cells import csv_text, inert
 from segkit.formats.files import read_text, reading
 from segkit.formats.label_studio import read_tasks
@@ -25,9 +25,13 @@ class Annotation:
     media: Path | None = None
 
 
+def segment_record(segment: Segment) -> dict[str, Any]:
+    """The segment as a dictionary, without the keys that are not known."""
+    return {key: value for key, value in vars(segment).items() if value is not None}
+
+
 def segment_records(segmentation: Segmentation) -> list[dict[str, Any]]:
-    """One dictionary a segment, without the keys that are not known."""
-    return [{key: value for key, value in asdict(s).items() if value is not None} for s in segmentation.segments]
+    return list(map(segment_record, segmentation.segments))
 
 
 def annotation_records(annotations: Sequence[Annotation]) -> list[dict[str, Any]]:
@@ -85,7 +89,7 @@ def read_json(path: Path, target: Target) -> Segmentation:
         if "start" in records[0]:  # the segments alone
             records = [{"segments": records}]
         names = [str(record.get("name", path.stem)) for record in records]
-        record = records[names.index(target.among(path, names))]
+        record = records[names.index(target.among(path, names))] if "name" in records[0] or records[1:] else records[0]
         segments = record["segments"]
         spans = [(_whole(s["start"]), _whole(s["end"]), str(s["label"])) for s in segments]
         found = from_frames(path, spans, record.get("frames") and _whole(record["frames"]))

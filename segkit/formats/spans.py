@@ -25,12 +25,14 @@ class Target:
     """Picks the recording in a file that describes several. It may be a path, of which the most that fits counts."""
     frames: int | None = None
     clock: Clock | None = None
+    partial: bool = False
+    """Whether the file may label single moments. A name in it must then fit, even if it is the only one."""
 
     def among(self, path: Path, names: Sequence[str]) -> str:
         """Which of the recordings that a file describes is this one."""
         held = list(dict.fromkeys(names))
         fits = [_fit(name, self.name or "") for name in held]
-        if len(held) != 1 and (not any(fits) or fits.count(max(fits)) > 1):
+        if (len(held) != 1 or self.partial) and (not any(fits) or fits.count(max(fits)) > 1):
             raise SeveralRecordingsError(path, held, self.name and Path(self.name).name)
         return held[fits.index(max(fits))]
 
@@ -69,7 +71,7 @@ def from_names(path: Path, names: Sequence[str], lengths: Sequence[int] | None =
 def from_frames(path: Path, spans: Sequence[Span], frames: int | None = None) -> Segmentation:
     """From 0-based, half-open spans. Frames that none covers, up to `frames`, are background."""
     names: list[str] = []
-    lengths, reached = [], 0
+    lengths, reached, uncovered = [], 0, []
     for start, end, name in sorted(spans):
         if not 0 <= start <= end <= MAX_FRAMES:
             raise InputError(f"{path}: '{name}' runs from frame {start:.0f} to {end:.0f}, which is no possible span")
@@ -79,12 +81,14 @@ def from_frames(path: Path, spans: Sequence[Span], frames: int | None = None) ->
             raise InputError(f"{path}: '{name}' starts at frame {start:.0f}, inside '{names[-1]}'. Remove the overlap")
         names += [BACKGROUND, name] if start > reached else [name]
         lengths += [int(start) - reached, int(end - start)] if start > reached else [int(end - start)]
+        uncovered += [(reached, int(start))] if start > reached else []
         reached = int(end)
     if not names:
         raise InputError(f"{path}: no labelled segment")
     if frames and frames > reached:
         names, lengths = [*names, BACKGROUND], [*lengths, frames - reached]
-    return from_names(path, names, lengths)
+        uncovered.append((reached, frames))
+    return replace(from_names(path, names, lengths), uncovered=tuple(uncovered))
 
 
 def from_seconds(path: Path, spans: Sequence[Span], target: Target) -> Segmentation:
@@ -93,6 +97,8 @@ def from_seconds(path: Path, spans: Sequence[Span], target: Target) -> Segmentat
         raise InputError(f"{path}: its times are in seconds, and the frame rate is not known. Pass --fps")
     times = np.array([span[:2] for span in spans], dtype=float).reshape(-1, 2)
     edges = target.clock.frames(np.clip(np.nan_to_num(times, nan=-1), -1, 1e9))
+    if target.partial:
+        edges[:, 1] += times[:, 0] == times[:, 1]
     in_frames = [(start, end, span[2]) for (start, end), span in zip(edges.tolist(), spans, strict=True)]
     return replace(from_frames(path, in_frames, target.frames), clock=target.clock)
 
@@ -100,10 +106,13 @@ def from_seconds(path: Path, spans: Sequence[Span], target: Target) -> Segmentat
 def from_counts(path: Path, spans: Sequence[Span], target: Target) -> Segmentation:
     """From frame numbers, whose convention shows in how one span meets the next."""
     spans = sorted(spans)
+    if target.partial and all(start == end for start, end, _ in spans):
+        return from_frames(path, [(start, end + 1, name) for start, end, name in spans], target.frames)
     joins = [after[0] - before[1] for before, after in pairwise(spans)]
     from_one = spans[0][0] == 1 and 0 not in joins and (1 in joins or not joins)
     includes_end = from_one or (1 in joins and 0 not in joins)
     shifted = [(start - from_one, end + includes_end - from_one, name) for start, end, name in spans]
+    shifted = [(start, end + (target.partial and start == end), name) for start, end, name in shifted]
     has_gaps = any(join > 1 for join in joins) or shifted[0][0] > 0
     return from_frames(path, shifted, target.frames if has_gaps else None)
 

@@ -44,6 +44,7 @@ _COMPONENTS = {
         "asot": "clusterers.asot:ASOT",
         "equal": "clusterers.equal:Equal",
     },
+    "learner": {"guided": "methods.guided:Guided"},
     "encoder": {
         "dinov2-small": "video.pretrained:DINOv2",
         "resnet-50": "video.pretrained:ResNet",

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from segkit.experiments.comparing import HEADLINES, Comparison, Row
+from segkit.experiments.comparing import Comparison, Row
 from segkit.experiments.settings import SELECTION
+from segkit.experiments.tasks import TASKS
 from segkit.reports.grid import Figure, Grid
 from segkit.reports.scores import EQUAL_SPLIT, digits, figure, metric_title
 
@@ -73,7 +74,7 @@ def comparison_grid(comparison: Comparison, title: str = "") -> Grid:
         f"Gap: {ranked} minus the best on the same data and protocol, with a 95 % paired bootstrap over recordings.",
         *([f"These differ between rows too: {', '.join(rest)}."] if rest else []),
     ]
-    variant = "clusterer" if any(row.params["task"] == "segment" for row in rows) else "embedding"
+    variant = " or ".join(dict.fromkeys(TASKS[row.params["task"]].variant for row in rows))
     return Grid([*keys, variant, "runs", *map(metric_title, metrics), "gap", *activities], cells, title, footnotes)
 
 
@@ -119,7 +120,7 @@ def _one_baseline(rows: Sequence[Row], by: Sequence[str]) -> list[Row]:
 
 
 def _metrics(comparison: Comparison, rows: Sequence[Row]) -> list[str]:
-    headlines = [metric for row in rows for metric in (*HEADLINES[row.params["task"]], comparison.ranked_by(row))]
+    headlines = [metric for row in rows for metric in (*TASKS[row.params["task"]].headlines, comparison.ranked_by(row))]
     return list(dict.fromkeys(headlines))
 
 

@@ -12,6 +12,7 @@ from segkit.formats.files import refuse_overwrite, replacing
 from segkit.formats.segment_files import Annotation
 from segkit.formats.webvtt import write_webvtt
 from segkit.reports.editor import write_editor
+from segkit.reports.overview import write_timelines
 
 
 def _write_tasks(path: Path, annotations: Sequence[Annotation]) -> None:
@@ -23,6 +24,7 @@ _FOR_MANY: dict[str, Callable[[Path, Sequence[Annotation]], None]] = {
     "csv": segment_files.write_table,
     "tsv": partial(segment_files.write_table, delimiter="\t"),
     "json": segment_files.write_json,
+    **dict.fromkeys(("png", "pdf", "svg"), write_timelines),
 }
 _FOR_ONE: dict[str, Callable[[Path, Annotation], None]] = {
     "txt": segment_files.write_frame_text,

@@ -48,9 +48,14 @@ def _timelines(axes: Any, outcome: Outcome, variants: Sequence[str]) -> None:
 
     bands = {name: outcome.segmentations[name] for name in variants}
     truth, classes = outcome.truth, []
-    if truth is not None:
+    if truth is not None and truth.k:
+        is_learned = all(found.names for found in bands.values())  # those labels are scored by name
         whole = replace(truth, ids=np.where(truth.ids == NO_LABEL, np.roll(truth.ids, 1), truth.ids))
-        matched = {name: match([Case(found, whole)], "class")[0] for name, found in bands.items()}
+        if is_learned:
+            whole = replace(
+                truth, ids=truth.ids % (len(truth.names or ()) + 1), names=(*(truth.names or ()), "not scored")
+            )
+        matched = {name: match([Case(found, whole)], "class", is_learned)[0] for name, found in bands.items()}
         first = matched[variants[0]]
         spelled = {name.casefold(): name for name in whole.classes}
         classes = [spelled.get(name, name) for name in first.classes]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from segkit.experiments.comparing import HEADLINES
 from segkit.experiments.scoring import Result
+from segkit.experiments.tasks import TASKS
 from segkit.formats.segment_files import segment_records
 from segkit.reports.grid import Figure, Grid
 from segkit.reports.scores import EQUAL_SPLIT, score_grid
@@ -39,15 +39,14 @@ def result_grid(result: Result, every_metric: bool = False) -> Grid:
     if not result.scores:
         reason = "it has not finished" if run.status == "incomplete" else "no labelled recording was finished"
         hint = f"No scores: {reason}." + f" `segkit runs export {run.id} -o DIR` writes its segments." * (
-            run.task == "segment" and finished > 0
+            TASKS[run.task].gives_segments and finished > 0
         )
         return Grid([], [], title, [hint])
     scores = {**result.scores, **({EQUAL_SPLIT: result.baseline} if result.baseline else {})}
     if "equal" in scores:
         del scores[EQUAL_SPLIT]
-    metrics = list(next(iter(scores.values()))) if every_metric else HEADLINES[run.task]
-    first = "clusterer" if run.task == "segment" else "embedding"
-    return score_grid(first, scores, metrics, f"{title}, protocol {result.protocol}")
+    metrics = list(next(iter(scores.values()))) if every_metric else TASKS[run.task].headlines
+    return score_grid(TASKS[run.task].variant, scores, metrics, f"{title}, protocol {result.protocol}")
 
 
 def detail_grids(result: Result) -> list[Grid]:
@@ -82,7 +81,7 @@ def differences(first: Result, second: Result) -> dict[str, dict[str, list[Any]]
         {**r.run.params, "data": r.run.fingerprint, "status": r.run.status, **r.run.versions} for r in (first, second)
     )
     scores = [
-        {f"{variant} {m}": found.get(m) for variant, found in r.scores.items() for m in HEADLINES[r.run.task]}
+        {f"{variant} {m}": found.get(m) for variant, found in r.scores.items() for m in TASKS[r.run.task].headlines}
         for r in (first, second)
     ]
     return {

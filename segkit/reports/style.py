@@ -2,12 +2,13 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segkit.formats.files import replacing
+from segkit.core.segmentation import BACKGROUND, UNKNOWN, Segmentation
+from segkit.formats.files import natural, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,6 +24,17 @@ _STYLE: Any = {
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
+
+
+def palette(results: Iterable[Segmentation]) -> dict[str, int]:
+    """The index of each label's look, which does not depend on where the label comes first.
+
+    A label that is a number takes that look. Names take theirs in alphabetical order, with those of no action last.
+    """
+    labels = {str(found.name(label)) for found in results for label in set(found.ids.tolist())}
+    ordered = sorted(labels, key=lambda label: (label in (BACKGROUND, UNKNOWN), natural(label.casefold())))
+    numbered = all(label.isdecimal() for label in labels)
+    return {label: int(label) if numbered else index for index, label in enumerate(ordered)}
 
 
 def fill(index: int) -> dict[str, Any]:

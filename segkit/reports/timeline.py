@@ -1,5 +1,6 @@
 """One recording's segments for the terminal."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ def segment_grid(annotation: Annotation) -> Grid:
         list[Any]((s.label, s.start, s.end))
         + [Figure(_stamp(time)) for time in (s.start_seconds, s.end_seconds) if time is not None]
         + [None if s.confidence is None else Figure(f"{s.confidence:.2f}")] * (found.confidence is not None)
+        + [Figure(f"{s.probability or 0:.2f}")] * (found.probability is not None)
         for s in found.segments
     ]
     columns = [
@@ -26,6 +28,7 @@ def segment_grid(annotation: Annotation) -> Grid:
         "end",
         *["from", "to"] * bool(found.clock),
         *["confidence"] * (found.confidence is not None),
+        *["probability"] * (found.probability is not None),
     ]
     counts = ((found.frames, "frame"), (len(rows), "segment"), (found.k, "action"))
     return Grid(
@@ -33,14 +36,15 @@ def segment_grid(annotation: Annotation) -> Grid:
     )
 
 
-def timeline(annotation: Annotation, width: int) -> "Text":
+def timeline(annotation: Annotation, width: int, looks: Mapping[str, int]) -> "Text":
     """A coloured bar. Each segment starts with a rule and its label, so that it reads without colour too."""
     from rich.text import Text
 
     found, bar = annotation.segmentation, Text()
     for label, cells in zip(found.ids.tolist(), np.diff(found.bounds * width // found.frames).tolist(), strict=True):
-        ink = "white" if colour(label) in ("#0072B2", "#555555") else "black"
-        bar.append(f"|{plain(found.name(label))}".ljust(cells, "·")[:cells], f"{ink} on {colour(label)}")
+        paint = colour(looks[str(found.name(label))])
+        ink = "white" if paint in ("#0072B2", "#555555") else "black"
+        bar.append(f"|{plain(found.name(label))}".ljust(cells, "·")[:cells], f"{ink} on {paint}")
     return bar
 
 

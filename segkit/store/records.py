@@ -10,7 +10,7 @@ Status = Literal["incomplete", "complete", "partial", "failed"]
 """Incomplete: running, or interrupted. Partial: some recordings failed. Failed: all did."""
 
 Summary = dict[str, dict[str, float]]
-"""Scores by variant and metric. A variant is a clusterer or, in alignment, `model`, `clock` or `raw`."""
+"""Scores by variant and metric. A variant is a clusterer, a learner or, in alignment, `model`, `clock` or `raw`."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Run:
     @property
     def variants(self) -> list[str]:
         """Those that were asked for. The equal split is kept with every segmentation run besides."""
-        return self.params["clusterers"].split(",") if self.task == "segment" else ["model", "clock", "raw"]
+        return (self.params.get("clusterers") or self.params.get("learners") or "model,clock,raw").split(",")
 
 
 @dataclass
