@@ -17,7 +17,7 @@ VIDEO = ["breakfast", "50salads mid", "50salads eval", "gtea", "weizmann"]
 SENSORS = ["50salads-accel", "mocap6", "hapt", "usc-had", "swimming", "utkinect", "gestures"]
 HELD_OUT = ["gtea", "mocap6", "swimming", "falls", "tssb, held out"]
 """No constant was chosen on these. Of `tssb`, every third series is held out."""
-_UNLABELLED = {"hapt": "background", "swimming": "background", "utkinect": "background"}
+UNLABELLED = {"hapt": "background", "swimming": "background", "utkinect": "background"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def takes(name: str) -> list[Take]:
     with collect_notes():
         loaded = [data.dataset.instance.load(entry) for entry in data.entries]
     classes = sorted(set().union(*(one.truth.classes for one in loaded)))
-    numbers = {label: -1 if label == _UNLABELLED.get(name) else i for i, label in enumerate(classes)}
+    numbers = {label: -1 if label == UNLABELLED.get(name) else i for i, label in enumerate(classes)}
     truths = [
         np.repeat([numbers[str(s.label)] for s in one.truth.segments], np.diff(one.truth.bounds)) for one in loaded
     ]

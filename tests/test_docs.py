@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import REPO, film, folder, process, segkit, steps, tiny_resnet, write
 
+from segkit import Segmentation
 from segkit.video import pretrained
 
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
@@ -40,6 +41,10 @@ def samples(monkeypatch):
         write(name, content)
     write("predictions/a.txt", np.roll(labels, 3)), write("groundTruth/a", labels)
     folder("data/breakfast", ["P03_cam01_P03_tea", "P04_cam01_P04_tea"]), folder("swings")
+    rounds, order = steps([40, 30, 50] * 8, [0, 1, 2] * 8)[0], Segmentation.from_labels(labels).segments
+    write("assembly.npy", rounds), write("mouse.npy", rounds), write("people/a.npy", a), write("people/b.npy", b)
+    write("bouts.csv", "start,end,label\n40,70,freezing\n160,190,freezing\n280,310,freezing\n")
+    write("labelled/a.csv", "start,end,label\n" + "".join(f"{s.start},{s.end},{'abc'[s.label]}\n" for s in order))
     film("lecture.mp4"), film("a.mp4"), film("b.mp4", (30, 10, 30))
     model, load = str(tiny_resnet()), pretrained.load_model
     monkeypatch.setattr(pretrained, "load_model", lambda name: load(model))

@@ -148,6 +148,20 @@ class Description:
             pooling, {kind: replace(metrics[kind], weight=w) for kind, w in weights.items()}, smooth, blur
         ), described
 
+    def reweighed(self, factors: Sequence[float], many: Sequence[Described]) -> tuple["Description", list[Described]]:
+        """The description, and recordings that it described, with the weight of each kind times its factor."""
+        metrics = {
+            kind: replace(metric, weight=metric.weight * factor)
+            for (kind, metric), factor in zip(self.metrics.items(), factors, strict=True)
+        }
+        by_column = np.repeat(np.array(factors, np.float32), self.widths)
+        return replace(self, metrics=metrics), [Described(one.rows * by_column, one.edges) for one in many]
+
+    @property
+    def widths(self) -> list[int]:
+        """The columns of each kind."""
+        return [len(metric.centre) for metric in self.metrics.values()]
+
     def describe(self, signal: Floats) -> Described:
         """A recording's signal as rows."""
         edges, raw = self.pooling.pool(signal, self.metrics)

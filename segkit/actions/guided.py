@@ -18,6 +18,7 @@ from segkit.actions.sharing import needs_centring
 from segkit.core.arrays import Floats, Ints
 from segkit.core.segmentation import Segmentation
 
+_ROWS_AN_ACTION = 10  # with fewer labelled rows, any kind seems to separate them
 _SAME_SHARES = 2 / 3
 _MOST_ROWS = 40_000  # to learn from; the labelled ones come first
 
@@ -44,7 +45,7 @@ def fit_guided(
         The model, and what it makes of each recording. Label K marks frames unlike every known action.
     """
     settings, frames = settings or Settings(), typical_duration(known)
-    observer, signals, described = _observed(many, frames, _hold_the_same(known, k), settings)
+    observer, signals, described = _observed(many, known, k, frames, settings)
     rows = [by_row(labels, one.edges) for labels, one in zip(known, described, strict=True)]
     classifier = _learned(described, rows, k, frames / observer.description.pooling.frames_per_row, ordered, settings)
     model = ActionModel(observer, classifier, np.arange(k), 0.0)
@@ -62,18 +63,33 @@ def _hold_the_same(known: Sequence[Ints], k: int) -> bool:
 
 
 def _observed(
-    many: Sequence[Floats], duration: float, may_centre: bool, settings: Settings
+    many: Sequence[Floats], known: Sequence[Ints], k: int, duration: float, settings: Settings
 ) -> tuple[Observer, list[Floats], list[Described]]:
-    """All kinds of description are kept, as it is the labels that say which matters."""
+    """The observer, and each recording's signal and rows. It is mostly the labels that say which kind matters."""
     shrinkage = settings.shared_shrinkage if len(many) > 1 else settings.level_shrinkage
     settings = replace(settings, evidence_floor=settings.guided_floor, level_shrinkage=shrinkage)
     channels = Channels.fit(many, settings)
     signals = [channels.apply(features) for features in many]
     span = min(settings.segments_a_span * duration, float(np.median([len(signal) for signal in signals])))
     description, described = Description.fit(signals, channels.axes, max(span, 8), settings)
-    centred = may_centre and len(many) > 1 and needs_centring([one.tile() for one in described], settings)
+    centred = len(many) > 1 and _hold_the_same(known, k) and needs_centring([one.tile() for one in described], settings)
     described = [one.centred() for one in described] if centred else described
+
+    labels = [by_row(frames, one.edges) for frames, one in zip(known, described, strict=True)]
+    rows = np.concatenate([one.rows[own >= 0] for one, own in zip(described, labels, strict=True)])
+    if len(rows) > _ROWS_AN_ACTION * k:
+        given = np.concatenate([own[own >= 0] for own in labels])
+        kinds = np.hsplit(rows, np.cumsum(description.widths)[:-1])
+        separations = np.array([_separation(columns, given) for columns in kinds])
+        factors = np.sqrt(np.minimum(1, separations / (settings.useless * separations.max())))
+        description, described = description.reweighed(factors.tolist(), described)
     return Observer(channels, False, description, centred, settings), signals, described
+
+
+def _separation(rows: Floats, labels: Ints) -> float:
+    """The variance between the labels' means over that within them (Fisher's criterion)."""
+    within = sum(len(own) * own.var(axis=0).sum() for own in (rows[labels == label] for label in np.unique(labels)))
+    return float((max(len(rows) * rows.var(axis=0).sum() - within, 0) + 1e-9) / (within + 1e-6))
 
 
 def _learned(

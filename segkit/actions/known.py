@@ -10,6 +10,7 @@ from segkit.core.arrays import Floats, Ints
 
 _FORBIDDEN = -1e3  # nats, more than any other evidence
 _MOMENT_ROWS = 2
+_UNSEEN_ENDS = 5
 
 
 def typical_duration(known: Sequence[Ints]) -> float:
@@ -23,7 +24,9 @@ def typical_duration(known: Sequence[Ints]) -> float:
             is_dense = len(places) > 10 * (1 + np.count_nonzero(gaps > 1))
             frames += len(places) if is_dense else gaps.sum() + np.median(gaps) if len(gaps) else len(labels)
             segments += 1 + np.count_nonzero((np.diff(labels[places]) != 0) | (is_dense & (gaps > 1)))
-    return max(frames / segments, 2.0)
+    # Recordings of one action each say nothing about how long it lasts elsewhere; too short a guess does less harm.
+    is_one_each = segments == sum(labels.max() >= 0 for labels in known)
+    return max(frames / segments / (_UNSEEN_ENDS if is_one_each else 1), 2.0)
 
 
 def by_row(known: Ints, edges: Ints) -> Ints:

@@ -167,6 +167,8 @@ class Settings:
     """The segments in a span, where their typical duration is given or shown by labels."""
     guided_floor: float = 100.0
     """The `evidence_floor` with labels, which say what matters: only a very clean kind outweighs the others."""
+    useless: float = 0.15
+    """A kind fades if it separates the labelled actions less than this share as well as the best does (measured)."""
     context: float = 0.3
     """A row is judged beside the mean over this share of a typical segment (measured)."""
     landmarks: int = 512
