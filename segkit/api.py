@@ -66,7 +66,7 @@ def fit(recordings: Source | Sequence[Source], k: int | None = None, **options: 
         **options: As for `segment`, except `clusterer`.
 
     Returns:
-        The model. Its `predict` gives for these recordings what `segment_together` does.
+        The model. Its `predict` gives for these recordings what `segment_together` does, apart from given labels.
     """
     request, reading = split_options({"k": k, **(_for_one(options) if _is_one(recordings) else options)})
     sources: Any = [recordings] if _is_one(recordings) else recordings

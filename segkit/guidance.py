@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,15 @@ import numpy as np
 from segkit.actions.known import kept_exactly
 from segkit.core.arrays import Ints
 from segkit.core.errors import InputError, UsageError
+from segkit.core.notes import collect_notes
 from segkit.core.recording import Recording
 from segkit.core.segmentation import NO_LABEL, UNKNOWN, Segmentation
 from segkit.formats.files import natural
 from segkit.formats.labels import label_files, read_labels, recordings_in
 from segkit.formats.spans import SeveralRecordingsError, Target
 
-_NOT_KNOWN = {UNKNOWN, "?", "", "-1"}
+_SAME_RATE = 0.01
+_NOT_KNOWN = {UNKNOWN, "?", "", "-1", "<na>"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +84,7 @@ def keeping(found: Segmentation, known: Ints, reach: int) -> Segmentation:
 def _by_recording(path: Path, recordings: Sequence[Recording]) -> list[Segmentation | None]:
     """Each recording's labels in a file or a folder. Labels that belong to none of them are an error."""
     places, found = [recording.place for recording in recordings], dict[int, Segmentation]()
-    for place, file in label_files([path]).items():
+    for place, file in label_files([path], [one.source for one in recordings if one.source]).items():
         stated = recordings_in(file, stated=True)
         if len(recordings) == 1 and path.is_file() and len(stated) <= (recordings[0].source is None):
             return [_read(file, stated[0] if stated else place, recordings[0])]
@@ -98,6 +101,11 @@ def _by_recording(path: Path, recordings: Sequence[Recording]) -> list[Segmentat
 
 
 def _read(path: Path, name: str, recording: Recording) -> Segmentation:
+    """The labels on the file's own clock if that has another frame rate; else on the recording's."""
+    with collect_notes(), suppress(InputError):  # a faulty file is reported when it is read again below
+        alone = read_labels(path, Target(name, partial=True))
+        if _on_the_clock_of(recording, alone) is not alone:
+            return alone
     return read_labels(path, Target(name, recording.frames, recording.clock, partial=True))
 
 
@@ -107,12 +115,13 @@ def _frame_names(entry: Any, recording: Recording, rest: str | None) -> tuple[li
         (entry,) = _by_recording(Path(entry), [recording])
     names: dict[str | None, int] = {None: 0}
     if isinstance(entry, Segmentation):
+        entry = _on_the_clock_of(recording, entry)
         given = [None if label == NO_LABEL else _tidy(entry.name(label)) for label in entry.ids.tolist()]
         indices = np.repeat([names.setdefault(name, len(names)) for name in given], np.diff(entry.bounds))
         for start, end in entry.uncovered:
             indices[start:end] = 0
     else:
-        listed = [None] * recording.frames if entry is None else list(entry)
+        listed = [None] * recording.frames if entry is None else np.ravel(np.asarray(entry, object)).tolist()
         if len(listed) != recording.frames:
             raise InputError(
                 f"{recording.name}: {len(listed)} labels for {recording.frames} frames. Give None where unknown"
@@ -131,6 +140,17 @@ def _frame_names(entry: Any, recording: Recording, rest: str | None) -> tuple[li
     indices = np.pad(indices[: recording.frames], (0, max(0, recording.frames - len(indices))))
     used = set(np.unique(indices).tolist())
     return [name if index in used else None for name, index in names.items()], indices
+
+
+def _on_the_clock_of(recording: Recording, labels: Segmentation) -> Segmentation:
+    """Labels that were made at another frame rate, at the frames that have their times."""
+    own, wanted = labels.clock, recording.clock
+    if not (own and wanted) or labels.frames == recording.frames or abs(own.fps / wanted.fps - 1) < _SAME_RATE:
+        return labels
+    gaps = wanted.frames(own.seconds(np.array(labels.uncovered, np.int64).reshape(-1, 2)))
+    uncovered = tuple((start, end) for start, end in gaps.tolist())
+    bounds = np.append(0, wanted.frames(own.seconds(labels.bounds[1:])))
+    return replace(labels, bounds=bounds, uncovered=uncovered)
 
 
 def _tidy(name: object) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from segkit.actions.classifier import Classifier
 from segkit.actions.fitting import fit_steps
 from segkit.actions.guided import fit_guided
 from segkit.actions.known import by_row
@@ -25,6 +26,9 @@ from segkit.reading import Reader, Source, reader_for
 from segkit.request import Request, split_options
 
 _ARCHIVE = Archive("segkit-segment", 1, "a segkit segmentation model")
+
+_Fit = tuple[tuple[str, ...] | None, ActionModel, list[Segmentation]]
+"""The labels' names, the model, and each recording's segments in its own frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,35 +59,20 @@ class Model:
         recordings = in_one_order(recordings)
         rate = min(filter(None, map(rate_of, recordings)), default=None)
         many = [Resampled.at(rate, recording) for recording in recordings]
-        typical = request.typical(recordings[0]) if recordings else None
-        duration, series = typical and typical * many[0].factor, [one.series for one in many]
-        same_dims(series)
-        features = [one.features for one in series]
-        shortest = [math.ceil(request.shortest(one.recording) * one.factor) for one in many]
-        names, known = tuple(request.steps) if request.steps else None, None
-        if request.labels is not None:
-            guidance = Guidance.of(request.labels, recordings, request.rest, request.steps)
-            names, known = (*guidance.names, UNKNOWN), guidance.known
-            rows = [by_row(labels, one.row_edges) for labels, one in zip(known, many, strict=True)]
-            fitted, found = fit_guided(
-                features, rows, len(guidance.names), shortest, bool(request.steps), request.settings
-            )
-        elif names:
-            fitted, found = fit_steps(features, len(names), shortest, duration, request.settings)
-        else:
-            fitted, found = SharedSteps(request.detail, duration=duration).fit(
-                series, request.k, shortest, request.settings
-            )
+        same_dims([recording.series for recording in recordings])
+        names, fitted, found = _fit_guided(many, request) if request.labels is not None else _fit_alone(many, request)
         model = cls(fitted, names, first_channels(recordings), rate, {}, request.min_frames, request.min_seconds)
-        found = [replace(one.in_source_frames(rows), names=names) for one, rows in zip(many, found, strict=True)]
-        for i, labels in enumerate(known or []):
-            found[i] = keeping(found[i], labels, int(np.diff(many[i].row_edges).max()))
-        return model, found
+        return model, [replace(one, names=names) for one in found]
 
     @property
     def k(self) -> int:
         """The number of labels."""
         return int(self.fitted.labels.max()) + 1
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether it was fitted with labels."""
+        return isinstance(self.fitted.actions, Classifier)
 
     def predict(self, recording: Source, **options: Any) -> Segmentation:
         """Segment a recording in the model's own labels.
@@ -93,7 +82,8 @@ class Model:
             **options: `min_frames` and `min_seconds`, and how to read the recording, as for `segkit.segment`.
 
         Returns:
-            Its segments. For a recording that the model was fitted on, they are those that the fit found.
+            Its segments. For a recording that the model was fitted on, they are those that the fit found, except
+            that the model does not hold the frames' given labels.
         """
         request, reading = split_options(options)
         return self.segment(reader_for(self.encoding, reading).read(recording), request)
@@ -104,8 +94,7 @@ class Model:
         if (request.min_frames, request.min_seconds) == (1, 0):
             request = replace(request, min_frames=self.min_frames, min_seconds=self.min_seconds)
         resampled = Resampled.at(self.rate, self._checked(recording))
-        shortest = math.ceil(request.shortest(recording) * resampled.factor)
-        found = self.fitted.predict(resampled.series.features, shortest)
+        found = self.fitted.predict(resampled.series.features, _shortest(resampled, request))
         return replace(resampled.in_source_frames(found), names=self.names)
 
     def reading_as(self, reader: Reader) -> "Model":
@@ -138,3 +127,32 @@ def load(path: str | os.PathLike[str]) -> Model:
             name: tuple(value) if isinstance(value, list) else value for name, value in header["input"].items()
         }
         return Model(restored(ActionModel, header["fitted"], arrays), **about)
+
+
+def _fit_alone(many: Sequence[Resampled], request: Request) -> _Fit:
+    series, shortest = [one.series for one in many], [_shortest(one, request) for one in many]
+    typical = request.typical(many[0].recording)
+    duration, steps = typical and typical * many[0].factor, tuple(request.steps) if request.steps else None
+    if steps:
+        fitted, found = fit_steps([one.features for one in series], len(steps), shortest, duration, request.settings)
+    else:
+        segmenter = SharedSteps(request.detail, duration=duration)
+        fitted, found = segmenter.fit(series, request.k, shortest, request.settings)
+    return steps, fitted, [one.in_source_frames(rows) for one, rows in zip(many, found, strict=True)]
+
+
+def _fit_guided(many: Sequence[Resampled], request: Request) -> _Fit:
+    guidance = Guidance.of(request.labels, [one.recording for one in many], request.rest, request.steps)
+    features, shortest = [one.series.features for one in many], [_shortest(one, request) for one in many]
+    known = [by_row(labels, one.row_edges) for labels, one in zip(guidance.known, many, strict=True)]
+    fitted, found = fit_guided(features, known, len(guidance.names), shortest, bool(request.steps), request.settings)
+    kept = [
+        keeping(one.in_source_frames(rows), labels, int(np.diff(one.row_edges).max()))
+        for one, rows, labels in zip(many, found, guidance.known, strict=True)
+    ]
+    return (*guidance.names, UNKNOWN), fitted, kept
+
+
+def _shortest(resampled: Resampled, request: Request) -> int:
+    rows = request.shortest(resampled.recording)
+    return 1 if rows == 1 else math.ceil(rows * resampled.factor)

@@ -4,6 +4,7 @@ Each function returns a list of rows, which `pandas.DataFrame` takes as it is. L
 seconds where the frame rate is known.
 """
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -11,19 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from segkit.core.errors import InputError
+from segkit.core.errors import InputError, UsageError
 from segkit.core.segmentation import BACKGROUND, UNKNOWN, Segment, Segmentation
 from segkit.formats.files import natural
 
 Row = dict[str, Any]
-Results = Segmentation | Mapping[str, Segmentation]
+Results = Segmentation | Mapping[str, Segmentation] | Sequence[Segmentation]
 
 
 def summary(results: Results) -> list[Row]:
     """A row for each recording and label: its `segments`, `frames`, `seconds`, and `share` of the recording's time.
 
     Args:
-        results: A Segmentation, or several by name.
+        results: A Segmentation, or several by name or in a list.
 
     >>> [(row["label"], row["segments"], row["share"]) for row in summary(Segmentation.from_labels(list("aaba")))]
     [('a', 2, 0.75), ('b', 1, 0.25)]
@@ -44,7 +45,8 @@ def durations(results: Results) -> list[Row]:
     """A row for each label, over all recordings: the mean, deviation, median and range of its segments' lengths.
 
     Args:
-        results: A Segmentation, or several by name. The `unit` is seconds if all have a frame rate, else frames.
+        results: A Segmentation, or several by name or in a list.
+            The `unit` is seconds if all have a frame rate, else frames.
     """
     segments = [segment for _, own in _each(results) for segment in own]
     timed = all(segment.start_seconds is not None for segment in segments)
@@ -62,7 +64,7 @@ def transitions(results: Results) -> list[Row]:
     """A row for each two labels of which one follows the other: the `count`, and its `share` of those from the first.
 
     Args:
-        results: A Segmentation, or several by name.
+        results: A Segmentation, or several by name or in a list.
     """
     counts = Counter((a.label, b.label) for _, segments in _each(results) for a, b in pairwise(segments))
     leaving = Counter[int | str]()
@@ -76,14 +78,16 @@ def cycles(results: Results, steps: Sequence[str] | None = None) -> list[Row]:
     """A row for each cycle of repeated work. A new one starts with a step that comes before the last one.
 
     Args:
-        results: A Segmentation, or several by name.
+        results: A Segmentation, or several by name or in a list.
         steps: The steps in their order; other labels are passed over. Default: the commonest way round.
 
     Returns:
         Rows with the `cycle` from 1, its `start` and `end` frames, its `duration`, the length of each of its `steps`
         (None if it is absent), the names of the `skipped` ones, and the `unit` of the lengths.
     """
-    steps = list(steps or usual_order(results))
+    if isinstance(steps, str):
+        raise UsageError("steps must be a list of names")
+    steps = usual_order(results) if steps is None else [str(step) for step in steps]
     places = {step.casefold(): place for place, step in enumerate(steps)}
     rows = []
     for name, segments in _each(results):
@@ -131,7 +135,11 @@ def usual_order(results: Results) -> list[str]:
 
 
 def _each(results: Results) -> Iterator[tuple[str, list[Segment]]]:
-    named = {"": results} if isinstance(results, Segmentation) else results
+    if isinstance(results, str | os.PathLike):
+        raise UsageError("expected segments, not a path. `segkit summary` reads files")
+    if isinstance(results, Segmentation):
+        results = {"": results}
+    named = results if isinstance(results, Mapping) else {str(i): found for i, found in enumerate(results)}
     return ((name, found.segments) for name, found in named.items())
 
 

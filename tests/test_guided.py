@@ -4,6 +4,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import folder, path_score, real, segkit, segkit_json, steps, write
 
@@ -126,6 +127,40 @@ def test_the_command_takes_a_folder_of_labels_and_keeps_them_safe():
 def test_moments_and_stretches_in_files_leave_the_rest_unknown(text):
     found = segment(write("take.npy", steps()[0]), labels=write("known.csv", text), fps=10)
     assert [(s.end, s.label) for s in found.segments] == [(40, "a"), (100, "b"), (150, "c")]
+
+
+def test_frames_left_blank_are_unknown_or_refused_and_never_shift_the_others():
+    features, labels = steps()
+    some = ["abc"[label] if frame % 50 in range(10, 30) else "" for frame, label in enumerate(labels)]
+    sheet = write("sheet.csv", "frame,label\n" + "".join(f"{frame},{name}\n" for frame, name in enumerate(some)))
+    nullable = pd.Series([name or None for name in some], dtype="string")
+    for known in (sheet, nullable, np.array(some)[:, None]):
+        assert segment(features, labels=known).bounds.tolist() == [0, 40, 100, 150]
+    for text in ("\n".join(some), "label\n" + "\n".join(some)):
+        with pytest.raises(InputError, match="blank line"):
+            segment(features, labels=write("lines.txt", text))
+
+
+@pytest.mark.parametrize("kind", ["json", "csv", "eaf"])
+def test_labels_from_another_frame_rate_keep_their_times(kind):
+    write("slow/take.npy", steps()[0]), write("fast/take.npy", steps((80, 120, 100))[0])
+    segkit("segment", "slow", "--fps", 10, "-o", f"known.{kind}")
+    (found,) = segkit_json("segment", "fast", "--fps", 20, "--labels", f"known.{kind}")
+    assert [(s["end"], s["probability"]) for s in found["segments"]] == [(80, 1), (200, 1), (300, 1)]
+
+
+def test_labels_may_lie_beside_the_recordings():
+    features, names = work([0, 1, 2])
+    write("in/a.npy", features), write("in/b.npy", features), write("in/a.csv", spans(names))
+    assert len(segkit_json("segment", "in/a.npy", "in/b.npy", "--labels", "in")) == 2
+    assert len(segkit_json("segment", "in", "--labels", "in/a.csv")) == 2
+    assert "both" in segkit("segment", "in", "--labels", "in", code=2).stderr
+
+
+def test_a_model_of_like_recordings_knows_a_clip_of_one_action():
+    made = [steps([40] * 6, [0, 1, 2] * 2, seed=seed) for seed in range(2)]
+    model = fit([features for features, _ in made], labels=[labels for _, labels in made])
+    assert [s.label for s in model.predict(made[0][0][40:80]).segments] == ["1"]
 
 
 def test_everything_else_has_a_name():

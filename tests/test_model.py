@@ -85,6 +85,12 @@ def test_the_command_saves_and_uses_a_model():
     assert "output" in segkit("segment", "new.npy", "--save-model", "x.json", "-o", "x.json", code=1).stderr
 
 
+@pytest.mark.parametrize("kind", ["found", "taught"])
+def test_stored_models_still_give_their_segments(kind):
+    features, labels = steps((50, 40, 60, 45), [2, 0, 1, 0], dims=2, noise=0.1, seed=5)
+    assert np.array_equal(load(REPO / f"tests/stored/segment-1-{kind}.model").predict(features).labels, labels)
+
+
 class Payload:
     def __reduce__(self):
         return Path("ran").touch, ()

@@ -79,6 +79,11 @@ class Evidence:
         settings = self.settings
         return settings.margin * self.luck * (1 + settings.short / self.rows)
 
+    @property
+    def least_price(self) -> float:
+        """What any real cut must gain."""
+        return self.margin * self.chance
+
     @cached_property
     def prices(self) -> Floats:
         """What the first, second, ... cut must gain: a margin over chance, and over the cuts that follow it."""

@@ -10,7 +10,7 @@ from segkit.actions.actions import Actions
 from segkit.actions.counting import MOST_PIECES, Evidence
 from segkit.actions.cutting import Tile
 from segkit.actions.grouping import Cutter, Pieces, k_actions, natural_actions
-from segkit.actions.sharing import Matching
+from segkit.actions.sharing import Matching, needs_centring
 from segkit.core.arrays import Ints
 
 
@@ -72,6 +72,11 @@ class Discovery:
         if self.all_actions_match:
             return int(self._natural[1].max()) + 1
         return round(self.evidence.settings.union * np.percentile(self._each, 75))
+
+    def needs_centring(self, k: int | None) -> bool:
+        """Whether the tiles are recordings in which `k` actions are better found without each one's mean."""
+        is_unsettled = self.whole and (k is not None or not self.all_actions_match)
+        return is_unsettled and needs_centring(self.tiles, self.evidence.settings)
 
     def actions(self, k: int | None, finer: bool = False) -> Actions:
         """That many actions, or as many as can be told apart. With `finer`, no real cut is left out."""

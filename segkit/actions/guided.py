@@ -158,7 +158,7 @@ def _regressed(
     targets, weights = targets[used], weights[used]
     shares = weights @ targets / weights.sum() + 1e-6
     weights = weights * (targets @ (shares * len(shares)) ** -settings.balance)
-    biases, roots = weights @ targets / weights.sum(), np.sqrt(weights, dtype=np.float32)[:, None]
-    kernels = classifier.kernels(points[used]) * roots
-    solution = np.linalg.solve(kernels.T @ kernels + ridge, kernels.T @ ((targets - biases) * roots).astype(np.float32))
+    biases, roots = weights @ targets / weights.sum(), np.sqrt(weights, dtype=np.float64)[:, None]
+    kernels = classifier.kernels(points[used]) * roots  # in single precision, rounding would outweigh the ridge
+    solution = np.linalg.solve(kernels.T @ kernels + ridge, kernels.T @ ((targets - biases) * roots))
     return replace(classifier, weights=solution.astype(np.float32), biases=biases.astype(np.float32))

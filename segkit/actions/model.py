@@ -70,18 +70,12 @@ class ActionModel:
     labels: Ints
     price: float
 
-    def predict(self, features: Floats, shortest: int = 1, known: Ints | None = None) -> Segmentation:
-        """The segments of a recording.
-
-        Args:
-            features: Frames x dims.
-            shortest: The fewest frames in a segment.
-            known: For a model that was fitted with labels, each frame's label, or -1 where it is not known.
-        """
-        return self.segment(*self.observer.observe(features), shortest, known)
+    def predict(self, features: Floats, shortest: int = 1) -> Segmentation:
+        """The segments of frames x dims `features`, none of fewer than `shortest` frames."""
+        return self.segment(*self.observer.observe(features), shortest)
 
     def segment(self, signal: Floats, described: Described, shortest: int, known: Ints | None = None) -> Segmentation:
-        """The same for a recording that is already observed."""
+        """The same for a recording that is already observed, and may have `known` labels, with -1 for none."""
         reach = max(2, round(self.observer.description.pooling.frames_per_row))
         if isinstance(self.actions, Classifier):
             known = np.full(len(signal), -1) if known is None else known

@@ -131,6 +131,8 @@ class Settings:
     """Recordings together have this many times the actions that the fuller ones show alone (measured)."""
     centring: float = 0.97
     """Each recording's mean is removed if that brings stretches this much nearer to those of other recordings."""
+    offsets: float = 0.02
+    """And only if those means hold more than this share of the variance: less is chance."""
     contrast: float = 0.3
     """The shrinkage with which pieces are whitened, so that no single contrast decides all matches (measured)."""
     match_power: float = 4.0

@@ -113,4 +113,7 @@ def needs_centring(recordings: Sequence[Tile], settings: Settings) -> bool:
         return float(np.sqrt(np.median(distances.min(axis=1))))
 
     centred = [one - one.mean(axis=0) for one in stretches]
+    offsets = np.var([one.mean(axis=0) for one in stretches], axis=0).sum()
+    if offsets <= settings.offsets * np.concatenate(stretches).var(axis=0).sum():
+        return False
     return distance_to_others(centred) < settings.centring * distance_to_others(stretches)

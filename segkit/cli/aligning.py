@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from segkit.cli.delivering import annotation, deliver, destination
 from segkit.cli.options import (
     BenchOptions,
     DataOptions,
@@ -20,7 +21,7 @@ from segkit.cli.options import (
     text,
 )
 from segkit.cli.output import Format, show, tell, tell_written
-from segkit.cli.segmenting import Inputs, annotation, deliver, destination, reader_of
+from segkit.cli.segmenting import Inputs, reader_of
 from segkit.cli.training import bench_of, show_result
 from segkit.core.errors import UsageError
 from segkit.formats.files import check_output, refuse_overwrite

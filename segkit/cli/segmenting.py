@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from segkit.cli.delivering import annotation, deliver, destination, tell_absent
 from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, listed_steps, text
-from segkit.cli.output import Format, console, show, tell, tell_written
+from segkit.cli.output import tell, tell_written
 from segkit.core.errors import InputError, UsageError
 from segkit.core.progress import advance
-from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
-    from segkit.core.segmentation import Segmentation
     from segkit.formats.segment_files import Annotation
     from segkit.reading import Reader
-    from segkit.reports.exports import Destination
     from segkit.request import Request
 
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Feature files, videos, or folders of them.")]
@@ -67,45 +65,55 @@ def segment(
     """Split recordings into actions. Needs no labels, and learns from any that it is given."""
     from segkit.api import segment_recordings
     from segkit.formats.files import refuse_overwrite
-    from segkit.formats.labels import label_files
     from segkit.model import load
-    from segkit.reading import find_inputs, is_video_source
+    from segkit.reading import is_video_source
 
     request, known = asked.request(reading), load(model) if model else None
     if save_model and (model or asked.clusterer):
         raise UsageError("--save-model saves a new fit of segkit's own model, so it takes no --model or --clusterer")
-    reader, files = reader_of(reading, known.encoding if known else {}), find_inputs(inputs)
-    if uncertain and not (asked.labels or model):
+    if uncertain and not (asked.labels or (known and known.gives_probabilities)):
         raise UsageError("--uncertain needs --labels, or a --model that was fitted with labels")
-    given = list(label_files([asked.labels]).values()) if asked.labels else []
-    files = {name: path for name, path in files.items() if path.resolve() not in map(Path.resolve, given)} or files
-    where = destination(export, files, [*given, *filter(None, (model, save_model))])
-    refuse_overwrite([save_model] if save_model else [], export.force, [*files.values(), *given])
-    found: list[Annotation] = []
-    groups = (
-        [list(files)]
-        if (save_model or together or asked.labels or asked.steps) and not known
-        else [[name] for name in files]
-    )
+    reader, (files, labels) = reader_of(reading, known.encoding if known else None), _files(inputs, asked.labels)
+    where = destination(export, files, [*labels, *filter(None, (model, save_model))])
+    refuse_overwrite([save_model] if save_model else [], export.force, [*files.values(), *labels])
+
+    is_one_fit = not known and any((together, save_model, asked.labels, asked.steps))
+    groups = [list(files)] if is_one_fit else [[name] for name in files]
+    found, fitted = list["Annotation"](), None
     for done, names in enumerate(groups, 1):
         try:
             recordings = [reader.read(files[name]) for name in names]
-            fitted, each = (
-                (None, [known.segment(recordings[0], request)]) if known else segment_recordings(recordings, request)
-            )
+            if known:
+                each = [known.segment(recordings[0], request)]
+            else:
+                fitted, each = segment_recordings(recordings, request)
             found += map(annotation, names, [files[name] for name in names], each)
         except InputError as error:  # the other inputs go on
             tell(f"error: {error}")
         advance("inputs", done, len(groups))
-    if found and save_model and fitted:
+    if fitted and save_model:
         (fitted.reading_as(reader) if any(map(is_video_source, files.values())) else fitted).save(save_model)
         tell_written([save_model])
     if found and request.steps:
-        _tell_absent(found, request.steps)
+        tell_absent(found, request.steps)
     if found:
         deliver(found, export, where, uncertain)
     if len(found) < len(files):
         raise typer.Exit(1)
+
+
+def _files(inputs: Sequence[Path], labels: Path | None) -> tuple[dict[str, Path], list[Path]]:
+    """The recordings by name, and the label files. A label file among the recordings is not one of them."""
+    from segkit.formats.labels import label_files
+    from segkit.reading import find_inputs
+
+    files = find_inputs(inputs)
+    if labels is None:
+        return files, []
+    if labels.resolve() in (path.resolve() for path in inputs):
+        raise UsageError(f"{labels} cannot be both an input and the labels. Name the recordings, or move the labels")
+    files = {name: path for name, path in files.items() if not path.resolve().is_relative_to(labels.resolve())} or files
+    return files, list(label_files([labels], files.values()).values())
 
 
 @grouped
@@ -135,13 +143,6 @@ def extract(
     tell_written(paths)
 
 
-def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
-    from segkit.formats.segment_files import Annotation
-    from segkit.video.decoding import is_video
-
-    return Annotation(name, found, source if is_video(source) else None)
-
-
 def reader_of(options: ReadOptions, encoding: Mapping[str, Any] | None = None) -> "Reader":
     """The reader that the options describe. Videos are encoded by `encoding`, a model's, unless an encoder is named."""
     from segkit.reading import DEFAULT_ENCODER, reader_for
@@ -158,62 +159,3 @@ def _assigned(sets: list[str]) -> dict[str, Any]:
     from segkit.experiments.config import assignments
 
     return dict(assignments(sets, "--set"))
-
-
-def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":
-    from segkit.reports.exports import Destination
-    from segkit.video.decoding import is_video
-
-    if export.clips and not all(map(is_video, files.values())):
-        raise UsageError("--clips cuts videos, and an input is a feature file")
-    inputs = [*files.values(), *others]
-    if export.kind and not export.output:
-        raise UsageError("--as chooses the type of file for -o; to print in another form, pass --format")
-    return Destination.of(export.output, export.kind, list(files), export.force, inputs) if export.output else None
-
-
-def deliver(
-    found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None", uncertain: int = 0
-) -> None:
-    """Print the segments and write them, so that if either fails, as a closed pipe does, the other is still done."""
-    from segkit.video.rendering import write_clips
-
-    try:
-        _print_uncertain(found, export, uncertain) if uncertain else _print(found, export)
-    finally:
-        if where:
-            tell_written(where.write(found))
-        for one in found:
-            if export.clips and one.media:
-                tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
-
-
-def _tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:
-    from segkit.summaries import cycles
-
-    for row in cycles({one.name: one.segmentation for one in found}, steps):
-        if row["skipped"]:
-            tell(f"note: {row['name']}, cycle {row['cycle']}: absent: {', '.join(row['skipped'])}")
-
-
-def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count: int) -> None:
-    from segkit.formats.segment_files import segment_record
-
-    doubtful = [(one.name, segment) for one in found for segment in one.segmentation.least_certain(count)]
-    doubtful.sort(key=lambda pair: -pair[1].expected_errors)
-    rows = [{"name": name, **segment_record(segment)} for name, segment in doubtful[:count]]
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    show(export.form, rows, Grid(columns, [[row.get(key) for key in columns] for row in rows], "To label next"))
-
-
-def _print(found: Sequence["Annotation"], export: ExportOptions) -> None:
-    from segkit.formats.segment_files import annotation_records, segment_rows
-    from segkit.reports.style import palette
-    from segkit.reports.timeline import segment_grid, timeline
-
-    if export.form == Format.table:
-        terminal, looks = console(), palette(one.segmentation for one in found)
-        for one in found:
-            terminal.print(segment_grid(one).terminal(), timeline(one, min(terminal.width, 100), looks), "", sep="\n")
-    else:
-        show(export.form, annotation_records(found), Grid(*segment_rows(found)))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from segkit.actions.fitting import MOST_ACTIONS, fit
+from segkit.actions.fitting import fit
 from segkit.actions.model import ActionModel
+from segkit.actions.observing import MOST_ACTIONS
 from segkit.actions.settings import Settings
 from segkit.core.arrays import Ints
 from segkit.core.errors import UsageError

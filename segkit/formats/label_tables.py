@@ -44,6 +44,7 @@ def read_label_table(path: Path, target: Target) -> Segmentation:
             return _segments(table, spans, "", target)
     rows = _numbered_rows(table)
     if rows is None:
+        _refuse_blank_lines(table, 0, target)
         return from_names(path, _plain(_one_a_line(table, target)))
     if all(len(cells) > 2 and _is_time(cells[1]) for cells in rows.values()):
         joined = {row: [*cells[:2], (table.delimiter or " ").join(cells[2:])] for row, cells in rows.items()}
@@ -54,6 +55,14 @@ def read_label_table(path: Path, target: Target) -> Segmentation:
         return _segments(table, moments, "", target)
     _check_one_row_a_frame(table, counts)
     return from_names(path, _plain([(table.delimiter or " ").join(cells[1:]) for cells in rows.values()]))
+
+
+def _refuse_blank_lines(table: Table, first: int, target: Target) -> None:
+    """Where only some frames need a label, a blank line may be a frame without one, or no frame at all."""
+    if target.partial and target.frames and 1 < len(table) - first < target.frames:
+        gaps = np.flatnonzero(np.diff([table.numbers[first - 1] if first else 0, *table.numbers[first:]]) > 1)
+        if len(gaps):
+            raise table.error(first + int(gaps[0]), "a blank line comes before it. Write ? for a frame without a label")
 
 
 def _breakfast_spans(table: Table, rows: dict[int, tuple[str, ...]]) -> Segmentation:
@@ -83,6 +92,7 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
     if label is None or table.lines.count(table.lines[header]) > 1 or not _names_columns(table, header):
         return None
     if len(names) == 1:
+        _refuse_blank_lines(table, header + 1, target)
         return from_names(table.path, _plain([_unquoted(line) for line in table.lines[header + 1 :]]))
 
     rows = {}
@@ -90,6 +100,8 @@ def _under_header(table: Table, header: int, target: Target) -> Segmentation | N
         cells = table.cells(row)
         if table.delimiter is None and label == len(names) - 1:  # the last cell may hold spaces
             cells = [*cells[:label], " ".join(cells[label:])]
+        if target.partial and not spans and not any(cells[label : label + 1]):
+            cells = [*cells[:label], "?", *cells[label + 1 :]]
         if len(cells) <= label or not cells[label] or any(cells[len(names) :]):
             raise table.error(row, f"expected {len(names)} cells, with a label in cell {label + 1}")
         rows[row] = cells + [""] * (len(names) - len(cells))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,11 +54,14 @@ def recordings_in(path: Path, stated: bool = False) -> list[str]:
     return [] if stated else [_own_name(path)]
 
 
-def label_files(paths: Sequence[Path]) -> dict[str, Path]:
-    """The label files among and below those paths, each by its name or, if that is not unique, with its folder's."""
-    files = []
+def label_files(paths: Sequence[Path], recordings: Iterable[Path] = ()) -> dict[str, Path]:
+    """The label files among and below those paths, each by its name or, if that is not unique, with its folder's.
+
+    Any of the `recordings` that lie in those folders are passed over.
+    """
+    files, others = [], {path.resolve() for path in recordings}
     for path in paths:
-        inside = files_under(path) if path.is_dir() else []
+        inside = [one for one in files_under(path) if one.resolve() not in others] if path.is_dir() else []
         found = [one for one in inside if one.suffix.lower() not in _BESIDE_LABELS and one.stem.lower() != "readme"]
         if path.is_dir() and not found:
             raise InputError(f"{path}: the folder holds no label file")
