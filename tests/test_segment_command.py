@@ -50,6 +50,17 @@ def test_nothing_is_overwritten_without_force_and_inputs_never():
     assert read_labels(Path("out.csv")).bounds.tolist() == [0, 40, 100, 150]
 
 
+def test_no_command_writes_over_a_store_or_starts_work_that_it_cannot_save(monkeypatch):
+    segkit("train", *folder(), *QUICK, "--db", "runs.json")
+    stored, take = Path("runs.json").read_bytes(), "set/features/a.npy"
+    monkeypatch.setattr("segkit.reading.Reader.read", lambda *_: pytest.fail("the work has started"))
+    for command in (["segment", take], ["runs", "export", 1, "--db", "runs.json"], ["align", "pair", take, take]):
+        assert "store" in segkit(*command, "-o", "runs.json", "--force", code=1).stderr
+        assert "is a file" in segkit(*command, "-o", "runs.json/out.csv", code=1).stderr
+    assert "is a file" in segkit("align", "train", *folder(), "-o", "runs.json/model", code=1).stderr
+    assert Path("runs.json").read_bytes() == stored
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(6))
 def test_round_trips_keep_every_boundary_and_name(kind, seed):

@@ -24,7 +24,7 @@ from segkit.cli.output import Format, show, tell, tell_written
 from segkit.cli.segmenting import Inputs, reader_of
 from segkit.cli.training import bench_of, show_result
 from segkit.core.errors import UsageError
-from segkit.formats.files import check_output, refuse_overwrite
+from segkit.formats.files import check_output, guard_outputs
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
@@ -67,9 +67,8 @@ def train(
 
     params = given(data, how) | {"task": "align"} | ({} if gamma is None else {"gamma": gamma})
     bench = bench_of(where, params)
-    refuse_overwrite(
-        [output] if output else [], force, [*bench.inputs(params), *filter(None, [data.config])] if output else []
-    )
+    if output:
+        guard_outputs([output], force, [*bench.inputs(params), *filter(None, [data.config])])
     result = bench.train(params)
     if output and result.models:
         save_models(result.models, output)
@@ -99,7 +98,7 @@ def pair(
 
     outputs = [path for path in (output, plot) if path]
     for path in outputs:
-        check_output(path, SUFFIXES, force, [first, second])
+        check_output(path, SUFFIXES, force, [first, second, *filter(None, [match.model])])
         if path.suffix.lower() == ".mp4" and not (is_video(first) and is_video(second)):
             raise UsageError(f"{path}: showing two recordings side by side needs both to be videos")
     model = match.loaded()
@@ -131,7 +130,7 @@ def transfer(
 
     files, model = find_inputs(targets), match.loaded()
     where, reader = (
-        destination(export, files, [reference, labels]),
+        destination(export, files, [reference, labels, *filter(None, [match.model])]),
         reader_of(reading, model.encoder if model else None),
     )
     known = pairs.embedded(reader.read(reference), model)

@@ -23,11 +23,14 @@ def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
 
 
 def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":
+    from segkit.formats.files import check_writable
     from segkit.reports.exports import Destination
     from segkit.video.decoding import is_video
 
     if export.clips and not all(map(is_video, files.values())):
         raise UsageError("--clips cuts videos, and an input is a feature file")
+    if export.clips:
+        check_writable(export.clips)
     inputs = [*files.values(), *others]
     if export.kind and not export.output:
         raise UsageError("--as chooses the type of file for -o; to print in another form, pass --format")

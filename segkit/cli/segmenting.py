@@ -64,7 +64,7 @@ def segment(
 ) -> None:
     """Split recordings into actions. Needs no labels, and learns from any that it is given."""
     from segkit.api import segment_recordings
-    from segkit.formats.files import refuse_overwrite
+    from segkit.formats.files import guard_outputs
     from segkit.model import load
     from segkit.reading import is_video_source
 
@@ -75,7 +75,7 @@ def segment(
         raise UsageError("--uncertain needs --labels, or a --model that was fitted with labels")
     reader, (files, labels) = reader_of(reading, known.encoding if known else None), _files(inputs, asked.labels)
     where = destination(export, files, [*labels, *filter(None, (model, save_model))])
-    refuse_overwrite([save_model] if save_model else [], export.force, [*files.values(), *labels])
+    guard_outputs([save_model] if save_model else [], export.force, [*files.values(), *labels])
 
     is_one_fit = not known and any((together, save_model, asked.labels, asked.steps))
     groups = [list(files)] if is_one_fit else [[name] for name in files]
@@ -128,13 +128,13 @@ def extract(
     import numpy as np
 
     from segkit.formats.features import WRITTEN_SUFFIXES, write_features
-    from segkit.formats.files import check_output
+    from segkit.formats.files import check_output, guard_outputs
     from segkit.reading import find_inputs
 
     reader, files = reader_of(reading), find_inputs(videos)
     paths = [output / f"{name}.{kind.lower().lstrip('.')}" for name in files]
-    for path in paths:
-        check_output(path, WRITTEN_SUFFIXES, force, files.values())
+    check_output(paths[0], WRITTEN_SUFFIXES, force)
+    guard_outputs(paths, force, files.values())
     for done, (source, path) in enumerate(zip(files.values(), paths, strict=True), 1):
         found = reader.read(source)
         rows = np.repeat(found.series.features, np.diff(found.row_edges), axis=0)

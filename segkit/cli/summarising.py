@@ -33,11 +33,11 @@ def summary(
     """Tabulate the time, count and durations of each action, its transitions, and the cycles of repeated work."""
     from segkit import summaries
     from segkit.formats.files import check_output
-    from segkit.formats.labels import read_all
+    from segkit.formats.labels import label_files, read_all
     from segkit.reports import overview, style
 
     if plot:
-        check_output(plot, style.PICTURE_SUFFIXES, force, labels)
+        check_output(plot, style.PICTURE_SUFFIXES, force, label_files(labels).values())
     results, order = read_all(labels, fps), listed_steps(steps)
     makers = {
         Table.actions: lambda: summaries.summary(results),

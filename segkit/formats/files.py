@@ -11,6 +11,7 @@ from urllib.parse import quote
 from segkit.core.errors import InputError, SegkitError, unknown
 
 MAX_TEXT_BYTES = 4 << 30
+_SQLITE = b"SQLite format 3\0"
 
 
 def read_text(path: Path) -> str:
@@ -49,17 +50,42 @@ def check_output(path: Path, suffixes: Sequence[str], force: bool, inputs: Itera
     """Raise unless `path` is of one of those types, and may be written."""
     if path.suffix.lower() not in suffixes:
         raise unknown("type of file", path.suffix, suffixes)
-    refuse_overwrite([path], force, inputs)
+    guard_outputs([path], force, inputs)
 
 
-def refuse_overwrite(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:
-    """Raise if a path exists, unless `force` allows that. Nothing allows writing over one of the `inputs`."""
+def guard_outputs(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Raise unless all those files can be written without loss. Every command calls this before its work starts.
+
+    Args:
+        paths: The files to write.
+        force: Whether a file that exists may be replaced. Nothing allows that for a store.
+        inputs: Files that must never be written, whether they exist yet or not.
+    """
     protected = {path.resolve() for path in inputs}
     for path in paths:
         if path.resolve() in protected:
             raise SegkitError(f"{path} is also an input, or another output. Choose another name")
+        if path.is_dir() or _is_database(path):
+            raise SegkitError(f"{path} is a {'folder' if path.is_dir() else 'store of runs'}. Choose another name")
         if path.exists() and not force:
             raise SegkitError(f"{path} exists. Pass --force to overwrite it")
+        check_writable(path.parent)
+
+
+def check_writable(folder: Path) -> None:
+    """Raise unless files can be made in the folder, which need not exist yet."""
+    nearest = next(one for one in (folder.absolute(), *folder.absolute().parents) if one.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise SegkitError(
+            f"nothing can be written in {folder}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}"
+        )
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 from segkit.core.errors import InputError, UsageError, unknown
 from segkit.formats import label_studio, segment_files
 from segkit.formats.elan import write_elan
-from segkit.formats.files import refuse_overwrite, replacing
+from segkit.formats.files import guard_outputs, replacing
 from segkit.formats.segment_files import Annotation
 from segkit.formats.webvtt import write_webvtt
 from segkit.reports.editor import write_editor
@@ -62,7 +62,7 @@ class Destination:
         ):
             raise UsageError(f"the recording '{outside[0]}' would be written outside {output}")
         beside = [path.with_suffix(".xml") for path in paths.values() if kind == "labelstudio"]
-        refuse_overwrite([*paths.values(), *beside], force, inputs)
+        guard_outputs([*paths.values(), *beside], force, inputs)
         return cls(kind, paths)
 
     def write(self, annotations: Sequence[Annotation]) -> list[Path]:

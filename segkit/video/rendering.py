@@ -14,7 +14,7 @@ import numpy as np
 from segkit.core.arrays import Ints
 from segkit.core.clock import Clock
 from segkit.core.segmentation import Segmentation
-from segkit.formats.files import refuse_overwrite, replacing
+from segkit.formats.files import guard_outputs, replacing
 from segkit.video import extra
 from segkit.video.decoding import frames_of
 
@@ -26,7 +26,7 @@ def write_clips(video: Path, found: Segmentation, folder: Path, name: str, force
     """One MP4 a segment, cut exactly at its frames."""
     labels = (re.sub(r"[^\w-]+", "_", str(segment.label))[:60] for segment in found.segments)
     paths = [folder / f"{name}-{i:03}-{label}.mp4" for i, label in enumerate(labels, 1)]
-    refuse_overwrite(paths, force, [video])
+    guard_outputs(paths, force, [video])
     frames = frames_of(video)
     for segment, path in zip(found.segments, paths, strict=True):
         pictures = (frame.pixels() for frame in islice(frames, segment.end - segment.start))
