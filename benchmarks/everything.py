@@ -39,6 +39,7 @@ open("seconds", "w").write(str(seconds))
 DATA = "--dataset folder --root set"
 COMMANDS = [
     "--help", "plugins", "datasets list", "segment x.npy", "segment x.csv", "segment set --together",
+    "summary set/groundTruth",
     "segment film.mp4 --encoder light -o page.html", "extract film.mp4 -o features", f"datasets check {DATA}",
     f"train {DATA}", f"sweep {DATA} --vary window=20,50", f"study kernels {DATA} --seeds 1", "runs rerun 1",
     "compare --by window", "runs list", "runs show 1", "runs diff 1 2", "runs export 1 -o exported",

@@ -21,7 +21,7 @@ ABLATIONS = {
     "no prior for even lengths": {"evenness": 0},
     "no prior for sharp boundaries": {"sharpness": 0},
     "no returns when K is given": {"same_given": 1e-6, "mismatch": 1e9},
-    "cuts judged by chance alone": {"local": 0, "drop": 0, "least_share": 0},
+    "cuts judged by chance alone": {"local": 0, "drop": 0},
     "smoothness ignored": {"smooth_price": 0},
     "no cycles": {"recurrence": np.inf},
 }

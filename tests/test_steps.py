@@ -94,8 +94,9 @@ def test_any_number_of_clean_segments(count, dims, k):
     assert adjusted_rand_score(found.labels, labels) == 1
 
 
-def test_a_very_short_step_in_a_long_recording():
-    features, labels = steps((6000, 15, 5000, 7000), dims=30)
+@pytest.mark.parametrize("lengths", [(6000, 15, 5000, 7000), (3333, 10, 5000, 7, 1500, 3000, 15, 5135)])
+def test_very_short_steps_in_a_long_recording(lengths):
+    features, labels = steps(lengths, dims=30, noise=0.2)
     assert np.array_equal(segkit.segment(features).labels, labels)
 
 

@@ -13,6 +13,7 @@ from segkit.core.arrays import Floats
 
 MOST_PIECES = 48
 """In a tile."""
+_CERTAIN = 1.75  # times its price: a fall in gain to such a cut is no sign that the real ones have ended
 _ROWS_A_CUT = 12  # in a short tile, chance is measured among fewer cuts, before the rows run out
 
 
@@ -102,11 +103,11 @@ class Evidence:
     def cuts(self) -> int:
         """The number of real cuts in an average tile."""
         gains, settings = self.curve[:-1], self.settings
-        remaining = np.maximum(self.variance - np.cumsum(gains), 0)
         smooth = np.clip(self.smoothness / settings.smooth_from - 1, 0, 1)
         growth = 1 + np.arange(1, len(self.curve)) * (settings.growth + settings.smooth_price * smooth)
-        prices = np.maximum(growth * self.prices, settings.least_share * remaining)
-        worth = np.cumsum(np.log(gains / prices)) + settings.drop * np.log(gains / self.curve[1:])
+        prices = growth * self.prices
+        falls = np.where(np.append(gains[1:] > _CERTAIN * prices[1:], False), 1, gains / self.curve[1:])
+        worth = np.cumsum(np.log(gains / prices)) + settings.drop * np.log(falls)
         return int(np.append(settings.first, worth).argmax())
 
     @cached_property

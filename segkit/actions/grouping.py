@@ -68,8 +68,9 @@ class Cutter:
 
     def __init__(self, tiles: Sequence[Tile], evidence: Evidence, shortest: int, most: int) -> None:
         self.tiles, self.evidence, self.most, settings = tiles, evidence, most, evidence.settings
-        # The priors are measured in the gain of a typical segment, or less if the signal is so clean as to need none.
+        # The priors are measured in the gain of a typical segment, or less the cleaner the signal is.
         unit = min(evidence.curve[:7].sum() / 8, settings.prior_cap * evidence.chance)
+        unit /= max(1, evidence.clarity / (2 * settings.clean))
         self._partitions = [Partitions(_with_priors(tile, unit, shortest, settings), most) for tile in tiles]
 
     def at_real_cuts(self) -> Pieces:

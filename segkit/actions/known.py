@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from segkit.actions.rows import squared_norms
+from segkit.actions.rows import cut_gains
 from segkit.core.arrays import Floats, Ints
 
 _FORBIDDEN = -1e3  # nats, more than any other evidence
@@ -60,9 +60,7 @@ def spread(known: Ints, rows: Floats, duration: float, sharpness: float) -> tupl
     weights = reached * np.exp(-0.5 * np.minimum(np.square(5 * away / duration), 100))
     for first, last in pairwise(places[is_moment[places]]):
         if 1 < last - first <= 4 * duration and known[first] != known[last] and known[first + 1 : last].max() < 0:
-            running = np.cumsum(rows[first : last + 1] - rows[first : last + 1].mean(axis=0), axis=0)[:-1]
-            before = np.arange(1, len(running) + 1)
-            gains = squared_norms(running) / (before * before[::-1])
+            gains = cut_gains(rows[None, first : last + 1])[0]
             odds = np.exp(sharpness * gains / (gains.max() + 1e-30))
             changed = np.cumsum(odds)[:-1] / odds.sum()
             labels[first + 1 : last] = np.where(changed > 0.5, known[last], known[first])

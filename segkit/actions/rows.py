@@ -6,6 +6,8 @@ from segkit.core.arrays import Floats, Ints, row_blocks
 from segkit.core.pooling import run_means
 
 _ORDINARY = 0.8
+_STARK = 10.0  # times the usual squared change
+_LONG_ROW = 8  # frames; a shorter row hides no action
 
 
 def row_edges(signal: Floats, frames_per_row: float, jump: float) -> Ints:
@@ -31,16 +33,28 @@ def row_edges(signal: Floats, frames_per_row: float, jump: float) -> Ints:
     clear = 1 + np.flatnonzero(heights > jump * np.median(heights))
     reach = int(np.ceil(length))
     offsets = np.arange(-reach, reach + 1)
-    before = np.arange(1, len(offsets))
     for block in row_blocks(len(clear), 4 * len(offsets) * signal.shape[1]):
         chosen = clear[block]
         places = edges[chosen, None] + offsets
         frames = signal[places.clip(0, len(signal) - 1)]
-        running = np.cumsum(frames - frames.mean(axis=1, keepdims=True), axis=1)[:, :-1]
-        gains = np.einsum("ijk,ijk->ij", running, running) / (before * before[::-1])  # of a cut before each place
+        gains = cut_gains(frames)
         gains[(places[:, 1:] < limits[chosen, None]) | (places[:, 1:] >= limits[chosen + 1, None])] = -1
         edges[chosen] = places[:, 1] + gains.argmax(axis=1)
+    # An action that is far shorter than a row has two steps in one window. The edge next to it takes the second.
+    stark = 1 + np.flatnonzero(heights > _STARK * np.median(heights)) if length >= _LONG_ROW else clear[:0]
+    for edge in np.unique(np.concatenate([stark - 1, stark + 1]).clip(1, rows - 1)):
+        frames = signal[edges[edge - 1] : edges[edge + 1]]
+        gains, noise = cut_gains(frames[None])[0], np.median(squared_norms(np.diff(frames, axis=0)))
+        if gains.max() > 2 * max(noise / len(frames), gains[edges[edge] - edges[edge - 1] - 1]):
+            edges[edge] = edges[edge - 1] + 1 + gains.argmax()
     return edges
+
+
+def cut_gains(stretches: Floats) -> Floats:
+    """For stretches x frames x channels, the squared error per frame that a cut after each frame but the last saves."""
+    running = np.cumsum(stretches - stretches.mean(axis=1, keepdims=True), axis=1)[:, :-1]
+    before = np.arange(1, stretches.shape[1])
+    return np.einsum("ijk,ijk->ij", running, running) / (before * before[::-1])
 
 
 def even_means(values: Floats, rows: int) -> Floats:

@@ -73,8 +73,6 @@ class Settings:
     """And by this over the number of rows, so that a short recording of noise stays whole (measured)."""
     local: float = 0.65
     """The weight of the next few cuts' gains beside chance, in the geometric mean that a cut must beat (measured)."""
-    least_share: float = 0.01
-    """A cut must remove this share of the remaining error, or clean frames would split an action in phases."""
     first: float = 0.6
     """The log-ratio of gains to prices that any cutting must reach. It keeps white noise whole (measured)."""
     drop: float = 0.5
