@@ -11,7 +11,7 @@ from segkit.actions.counting import MOST_PIECES, Evidence
 from segkit.actions.cutting import Tile
 from segkit.actions.grouping import Cutter, Pieces, k_actions, natural_actions
 from segkit.actions.sharing import Matching, needs_centring
-from segkit.core.arrays import Ints
+from segkit.core.arrays import Ints, renumber
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +88,13 @@ class Discovery:
         else:
             pieces, labels = self._grouped(k or self.k, finer)
         price = self.evidence.price_of(len(pieces) / len(self.tiles))
-        actions = Actions.fit(self.tiles, pieces.by_row(labels), price, settings)
+        row_labels = pieces.by_row(renumber(labels))
+        actions = Actions.fit(self.tiles, row_labels, price, settings)
         for _ in range(3):  # an action that was asked for must be worth its changes, however weak it is
             if not (k and self._loses_some(actions)):
                 break
             price /= 3
-            actions = Actions.fit(self.tiles, pieces.by_row(labels), price, settings)
+            actions = Actions.fit(self.tiles, row_labels, price, settings)
         return actions
 
     def _loses_some(self, actions: Actions) -> bool:

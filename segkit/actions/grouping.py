@@ -51,8 +51,8 @@ class Pieces:
         return np.repeat(np.arange(len(self.cuts)), [len(edges) - 1 for edges in self.cuts])
 
     def by_row(self, labels: Ints) -> list[Ints]:
-        """A label for each piece, as a label for each row of each tile, numbered by first appearance."""
-        owners, labels = self.owners, renumber(labels)
+        """A label for each piece, as a label for each row of each tile."""
+        owners = self.owners
         return [np.repeat(labels[owners == i], np.diff(edges)) for i, edges in enumerate(self.cuts)]
 
 

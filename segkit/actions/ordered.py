@@ -57,9 +57,8 @@ def ordered_actions(search: Discovery, k: int) -> Actions:
     worth, labels = max(tried, key=lambda guess: guess[0], default=(-np.inf, np.empty(0, np.int64)))
     if worth == -np.inf:
         raise InputError(f"the recordings have no room for {k} steps")
-    owners, price = pieces.owners, evidence.price_of(count)
-    rows = [np.repeat(labels[owners == i], np.diff(edges)) for i, edges in enumerate(pieces.cuts)]
-    actions = Actions.fit(tiles, rows, max(price, evidence.price), settings)
+    price = max(evidence.price_of(count), evidence.price)
+    actions = Actions.fit(tiles, pieces.by_row(labels), price, settings)
     return replace(actions, chain=in_order(actions.chain, settings))
 
 

@@ -44,7 +44,10 @@ def deliver(
     from segkit.video.rendering import write_clips
 
     try:
-        _print_uncertain(found, export, uncertain) if uncertain else _print(found, export)
+        if uncertain:
+            _print_uncertain(found, export, uncertain)
+        else:
+            _print(found, export)
     finally:
         if where:
             tell_written(where.write(found))
