@@ -12,7 +12,7 @@ import segkit
 from segkit.datasets.survey import locate
 from segkit.metrics.matching import Case
 from segkit.metrics.protocols import PROTOCOLS
-from segkit.reading import Reader
+from segkit.reading import InputOptions
 from segkit.video.decoding import frames_of
 from segkit.video.pretrained import DINOv2, normalised
 
@@ -29,7 +29,7 @@ ENCODERS = {
 with scratch() as folder:
     os.environ["SEGKIT_CACHE"] = str(folder / "cache")
     sample = film(folder / "short.mp4", 5, (320, 240))
-    Reader().read(sample)  # so that no row pays for the imports
+    InputOptions().loader.read(sample)  # so that no row pays for the imports
     rows = []
     for title, params in ENCODERS.items():
         started = time.perf_counter()
@@ -50,7 +50,7 @@ with scratch() as folder:
 
     def ours():
         os.environ["SEGKIT_CACHE"] = str(folder / str(time.time()))
-        Reader(encoder=DINOv2()).read(sample)
+        InputOptions(encoder=DINOv2()).loader.read(sample)
 
     seconds = [best_time(work, 2) for work in (ours, lambda: plain(112), lambda: plain(224))]
     table("Frames a second", ["segkit", "plain loop, 112 px", "plain loop, 224 px"], [[150 / s for s in seconds]])

@@ -10,10 +10,12 @@ from segkit.actions.fitting import estimate_k
 from segkit.core.channels import in_one_order
 from segkit.core.contracts import shares_labels
 from segkit.core.errors import UsageError
+from segkit.core.posture import Track
 from segkit.core.recording import Recording, same_dims
 from segkit.core.segmentation import Segmentation
+from segkit.formats.input_file import LabelOptions
 from segkit.model import Model
-from segkit.reading import Reader, Source, is_video_source
+from segkit.reading import InputOptions, Source, is_video_source
 from segkit.request import Request, split_options
 
 if TYPE_CHECKING:
@@ -24,10 +26,10 @@ def segment(features: Source, k: int | None = None, **options: Any) -> Segmentat
     """Split one recording into actions.
 
     Args:
-        features: A (frames, dims) array, or the path of a feature file or a video.
+        features: A path, a DataFrame, or an array of frames x channels or of frames x points x coordinates.
         k: The number of different actions. Default: as many as can be told apart.
         **options: The fields of `segkit.request.Request`, such as `labels`, `steps` and `min_seconds`; and those
-            of `segkit.reading.Reader`, such as `fps` and `encoder`.
+            of `segkit.reading.InputOptions`, such as `fps` and `encoder`.
 
     Returns:
         The segments, in the input's frames. Labels that have no names are numbered by first appearance.
@@ -37,7 +39,9 @@ def segment(features: Source, k: int | None = None, **options: Any) -> Segmentat
     >>> [(s.start, s.end, s.label, s.end_seconds) for s in segment(signal, fps=10).segments]
     [(0, 40, 0, 4.0), (40, 70, 1, 7.0), (70, 120, 0, 12.0)]
     """
-    return segment_together([features], k, **_for_one(options))[0]
+    request, reading = split_options({"k": k, **_for_one(options)})
+    loader = InputOptions(**reading).loader
+    return segment_recordings([loader.read(features)], request, loader.options)[1][0]
 
 
 def segment_together(many: Sequence[Source], k: int | None = None, **options: Any) -> list[Segmentation]:
@@ -49,12 +53,13 @@ def segment_together(many: Sequence[Source], k: int | None = None, **options: An
         **options: As for `segment`.
 
     Returns:
-        The segments of each recording.
+        The segments of each recording. A file of several tracked animals gives one for each.
     """
     if _is_one(many):
         raise UsageError("segment_together takes a list of recordings; for one, call segment")
     request, reading = split_options({"k": k, **options})
-    return segment_recordings(list(map(Reader(**reading).read, many)), request)[1]
+    loader = InputOptions(**reading).loader
+    return segment_recordings([one for source in many for one in loader.read_all(source)], request, loader.options)[1]
 
 
 def fit(recordings: Source | Sequence[Source], k: int | None = None, **options: Any) -> Model:
@@ -70,17 +75,20 @@ def fit(recordings: Source | Sequence[Source], k: int | None = None, **options: 
     """
     request, reading = split_options({"k": k, **(_for_one(options) if _is_one(recordings) else options)})
     sources: Any = [recordings] if _is_one(recordings) else recordings
-    reader = Reader(**reading)
-    model, _ = segment_recordings(list(map(reader.read, sources)), request)
+    loader = InputOptions(**reading).loader
+    every = [one for source in sources for one in loader.read_all(source)]
+    model, _ = segment_recordings(every, request, loader.options)
     if model is None:
         raise UsageError("only segkit's own segmenter gives a model; other clusterers label the recordings they see")
-    return model.reading_as(reader) if any(map(is_video_source, sources)) else model
+    return model.reading_as(loader) if any(map(is_video_source, sources)) else model
 
 
-def segment_recordings(recordings: Sequence[Recording], request: Request) -> tuple[Model | None, list[Segmentation]]:
+def segment_recordings(
+    recordings: Sequence[Recording], request: Request, label_options: LabelOptions | None = None
+) -> tuple[Model | None, list[Segmentation]]:
     """The model, unless another clusterer was asked for, and the segments of each recording."""
     if request.clusterer is None:
-        return Model.fit(recordings, request)
+        return Model.fit(recordings, request, label_options)
     from segkit.clustering import cluster, estimates_k
 
     clusterer, recordings = clusterer_of(request), in_one_order(recordings)
@@ -113,5 +121,6 @@ def _for_one(options: dict[str, Any]) -> dict[str, Any]:
 def _is_one(recordings: object) -> bool:
     """Whether this is a single recording, and not a list of them."""
     if isinstance(recordings, np.ndarray):
-        return recordings.ndim <= 2 and recordings.dtype != object
-    return isinstance(recordings, str | os.PathLike) or hasattr(recordings, "columns")
+        is_pose = recordings.ndim > 2 and recordings.shape[-1] <= 4 and len(recordings) > recordings.shape[1]
+        return (recordings.ndim <= 2 or is_pose) and recordings.dtype != object
+    return isinstance(recordings, str | os.PathLike | Track) or hasattr(recordings, "columns")

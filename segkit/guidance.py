@@ -14,13 +14,15 @@ from segkit.core.arrays import Ints
 from segkit.core.errors import InputError, UsageError
 from segkit.core.notes import collect_notes
 from segkit.core.recording import Recording
-from segkit.core.segmentation import NO_LABEL, UNKNOWN, Segmentation
+from segkit.core.segmentation import MISSING, NO_LABEL, UNKNOWN, Segmentation
 from segkit.formats.files import natural
-from segkit.formats.labels import label_files, read_labels, recordings_in
-from segkit.formats.spans import SeveralRecordingsError, Target
+from segkit.formats.input_file import LabelOptions
+from segkit.formats.labels.naming import Names
+from segkit.formats.labels.spans import Labels, Target
+from segkit.label_files import LabelFile, label_files
 
 _SAME_RATE = 0.01
-_NOT_KNOWN = {UNKNOWN, "?", "", "-1", "<na>"}
+_NOT_KNOWN = {UNKNOWN, MISSING, "?", "", "-1", "<na>"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,12 @@ class Guidance:
 
     @classmethod
     def of(
-        cls, labels: Any, recordings: Sequence[Recording], rest: str | None, steps: Sequence[str] | None
+        cls,
+        labels: Any,
+        recordings: Sequence[Recording],
+        rest: str | None,
+        steps: Sequence[str] | None,
+        options: LabelOptions | None = None,
     ) -> "Guidance":
         """Read and check the labels.
 
@@ -47,13 +54,15 @@ class Guidance:
             recordings: Their names are matched to those in files.
             rest: The label of the frames between a recording's first and last label that have none.
             steps: The only labels that may occur, in their order.
+            options: Which of a file's labels are meant.
         """
-        entries = _by_recording(Path(labels), recordings) if isinstance(labels, str | os.PathLike) else list(labels)
+        is_path = isinstance(labels, str | os.PathLike)
+        entries = labels_by_recording(Path(labels), recordings, options) if is_path else list(labels)
         if len(entries) != len(recordings):
             raise UsageError(
                 f"labels has {len(entries)} entries for {len(recordings)} recordings; None stands for none"
             )
-        each = [_frame_names(entry, recording, rest) for entry, recording in zip(entries, recordings, strict=True)]
+        each = [_frame_names(entry, one, rest, options) for entry, one in zip(entries, recordings, strict=True)]
         spelled = {name.casefold(): name for own, _ in reversed(each) for name in own if name is not None}
         if not spelled:
             raise InputError("the labels give no frame a label")
@@ -81,38 +90,42 @@ def keeping(found: Segmentation, known: Ints, reach: int) -> Segmentation:
     return replace(found, bounds=kept.bounds, ids=kept.ids, probability=probability)
 
 
-def _by_recording(path: Path, recordings: Sequence[Recording]) -> list[Segmentation | None]:
+def labels_by_recording(
+    path: Path, recordings: Sequence[Recording], options: LabelOptions | None
+) -> list[Segmentation | None]:
     """Each recording's labels in a file or a folder. Labels that belong to none of them are an error."""
-    places, found = [recording.place for recording in recordings], dict[int, Segmentation]()
-    for place, file in label_files([path], [one.source for one in recordings if one.source]).items():
-        stated = recordings_in(file, stated=True)
-        if len(recordings) == 1 and path.is_file() and len(stated) <= (recordings[0].source is None):
-            return [_read(file, stated[0] if stated else place, recordings[0])]
-        for name in stated or [place]:
-            try:
-                index = places.index(Target(name, partial=True).among(file, places))
-            except SeveralRecordingsError:
+    places, found = Names(recording.place for recording in recordings), dict[int, Segmentation]()
+    for place, one in label_files([path], [one.source for one in recordings if one.source]).items():
+        file = LabelFile(one, options, partial=True)
+        if len(recordings) == 1 and path.is_file() and len(file.names) <= (recordings[0].source is None):
+            return [_read(file, file.recordings[0], recordings[0])]
+        for labels in file.recordings:
+            name = labels.name or place
+            index = next((i for i in map(places.find, (name, labels.media)) if i is not None), None)
+            if index is None:
                 inputs = ", ".join(repr(recording.name) for recording in recordings[:5])
-                raise InputError(f"{file}: it labels '{name}', which is not one of the inputs ({inputs})") from None
+                raise InputError(f"{one}: it labels '{name}', which is not one of the inputs ({inputs})")
             if index in found:
-                raise InputError(f"{file}: '{recordings[index].name}' has labels in another file too. Keep one")
-            found[index] = _read(file, name, recordings[index])
+                raise InputError(f"{one}: '{recordings[index].name}' has labels in another file too. Keep one")
+            found[index] = _read(file, labels, recordings[index])
     return [found.get(index) for index in range(len(recordings))]
 
 
-def _read(path: Path, name: str, recording: Recording) -> Segmentation:
+def _read(file: LabelFile, labels: Labels, recording: Recording) -> Segmentation:
     """The labels on the file's own clock if that has another frame rate; else on the recording's."""
-    with collect_notes(), suppress(InputError):  # a faulty file is reported when it is read again below
-        alone = read_labels(path, Target(name, partial=True))
+    with collect_notes(), suppress(InputError):  # a faulty file is reported when it is placed again below
+        alone = file.placed(labels, Target())
         if _on_the_clock_of(recording, alone) is not alone:
             return alone
-    return read_labels(path, Target(name, recording.frames, recording.clock, partial=True))
+    return file.placed(labels, Target(None, recording.frames, recording.clock))
 
 
-def _frame_names(entry: Any, recording: Recording, rest: str | None) -> tuple[list[str | None], Ints]:
+def _frame_names(
+    entry: Any, recording: Recording, rest: str | None, options: LabelOptions | None
+) -> tuple[list[str | None], Ints]:
     """The names that occur, with None for unknown, and each frame's index among them."""
     if isinstance(entry, str | os.PathLike):
-        (entry,) = _by_recording(Path(entry), [recording])
+        (entry,) = labels_by_recording(Path(entry), [recording], options)
     names: dict[str | None, int] = {None: 0}
     if isinstance(entry, Segmentation):
         entry = _on_the_clock_of(recording, entry)

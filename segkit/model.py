@@ -21,8 +21,9 @@ from segkit.core.rates import Resampled, rate_of
 from segkit.core.recording import Recording, same_dims
 from segkit.core.segmentation import UNKNOWN, Segmentation
 from segkit.formats.archive import Archive, flattened, restored
+from segkit.formats.input_file import LabelOptions
 from segkit.guidance import Guidance, keeping
-from segkit.reading import Reader, Source, reader_for
+from segkit.reading import Loader, Source, loader_for
 from segkit.request import Request, split_options
 
 _ARCHIVE = Archive("segkit-segment", 1, "a segkit segmentation model")
@@ -54,13 +55,16 @@ class Model:
     min_seconds: float = 0.0
 
     @classmethod
-    def fit(cls, recordings: Sequence[Recording], request: Request) -> tuple["Model", list[Segmentation]]:
-        """The model of the recordings, and what it makes of each."""
+    def fit(
+        cls, recordings: Sequence[Recording], request: Request, label_options: LabelOptions | None = None
+    ) -> tuple["Model", list[Segmentation]]:
+        """The model of the recordings, and what it makes of each. `label_options` choose within a label file."""
         recordings = in_one_order(recordings)
         rate = min(filter(None, map(rate_of, recordings)), default=None)
         many = [Resampled.at(rate, recording) for recording in recordings]
         same_dims([recording.series for recording in recordings])
-        names, fitted, found = _fit_guided(many, request) if request.labels is not None else _fit_alone(many, request)
+        is_guided = request.labels is not None
+        names, fitted, found = _fit_guided(many, request, label_options) if is_guided else _fit_alone(many, request)
         model = cls(fitted, names, first_channels(recordings), rate, {}, request.min_frames, request.min_seconds)
         return model, [replace(one, names=names) for one in found]
 
@@ -86,7 +90,7 @@ class Model:
             that the model does not hold the frames' given labels.
         """
         request, reading = split_options(options)
-        return self.segment(reader_for(self.encoding, reading).read(recording), request)
+        return self.segment(loader_for(self.encoding, reading).read(recording), request)
 
     def segment(self, recording: Recording, request: Request) -> Segmentation:
         """`predict` for a recording that is already read."""
@@ -97,9 +101,9 @@ class Model:
         found = self.fitted.predict(resampled.series.features, _shortest(resampled, request))
         return replace(resampled.in_source_frames(found), names=self.names)
 
-    def reading_as(self, reader: Reader) -> "Model":
-        """The model, remembering that its videos were encoded by that reader."""
-        return replace(self, encoding=reader.encoding)
+    def reading_as(self, loader: Loader) -> "Model":
+        """The model, remembering that its videos were encoded by that loader."""
+        return replace(self, encoding=loader.encoding)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file that `segkit.load` and `segment --model` open."""
@@ -109,15 +113,13 @@ class Model:
 
     def _checked(self, recording: Recording) -> Recording:
         dims, expected = recording.series.features.shape[1], len(self.fitted.observer.channels.order)
-        if self.channels and recording.channels and set(self.channels) != set(recording.channels):
-            odd = ", ".join(map(repr, sorted(set(self.channels) ^ set(recording.channels))[:6]))
-            raise InputError(f"{recording.name}: its columns are not the model's: only one of the two has {odd}")
+        recording = in_order(recording, self.channels)
         if dims != expected:
             source = f"videos, with the encoder {self.encoding['encoder']}" if self.encoding else "features"
             raise InputError(
                 f"{recording.name}: {dims} dimensions, but the model was fitted on {expected}, of {source}"
             )
-        return in_order(recording, self.channels)
+        return recording
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -141,16 +143,22 @@ def _fit_alone(many: Sequence[Resampled], request: Request) -> _Fit:
     return steps, fitted, [one.in_source_frames(rows) for one, rows in zip(many, found, strict=True)]
 
 
-def _fit_guided(many: Sequence[Resampled], request: Request) -> _Fit:
-    guidance = Guidance.of(request.labels, [one.recording for one in many], request.rest, request.steps)
+def _fit_guided(many: Sequence[Resampled], request: Request, options: LabelOptions | None) -> _Fit:
+    guidance = Guidance.of(request.labels, [one.recording for one in many], request.rest, request.steps, options)
     features, shortest = [one.series.features for one in many], [_shortest(one, request) for one in many]
     known = [by_row(labels, one.row_edges) for labels, one in zip(guidance.known, many, strict=True)]
     fitted, found = fit_guided(features, known, len(guidance.names), shortest, bool(request.steps), request.settings)
     kept = [
-        keeping(one.in_source_frames(rows), labels, int(np.diff(one.row_edges).max()))
+        keeping(one.in_source_frames(rows), labels, _widest_row(one))
         for one, rows, labels in zip(many, found, guidance.known, strict=True)
     ]
     return (*guidance.names, UNKNOWN), fitted, kept
+
+
+def _widest_row(resampled: Resampled) -> int:
+    """The most frames that a row stands for, apart from those of a gap."""
+    widths = np.diff(resampled.row_edges)
+    return int(min(widths.max(), 2 * np.median(widths)))
 
 
 def _shortest(resampled: Resampled, request: Request) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from segkit.actions.settings import Settings
 from segkit.core.errors import InputError, UsageError, unknown
 from segkit.core.recording import Recording
-from segkit.reading import Reader
+from segkit.reading import InputOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +94,8 @@ class Request:
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[Request, dict[str, Any]]:
-    """Keyword arguments as a Request, and those for a `Reader`."""
-    asked, reading = Request.__dataclass_fields__.keys(), {field.name for field in dataclasses.fields(Reader)}
+    """Keyword arguments as a Request, and those for `InputOptions`."""
+    asked, reading = Request.__dataclass_fields__.keys(), {field.name for field in dataclasses.fields(InputOptions)}
     if strange := options.keys() - asked - reading:
         raise unknown("option", min(strange), [*asked, *sorted(reading)])
     request = Request(**{name: options[name] for name in options.keys() & asked})

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from segkit.core.errors import InputError, UsageError
-from segkit.core.segmentation import BACKGROUND, UNKNOWN, Segment, Segmentation
+from segkit.core.segmentation import NO_ACTION, Segment, Segmentation
 from segkit.formats.files import natural
 
 Row = dict[str, Any]
@@ -123,7 +123,7 @@ def is_repeated_work(results: Results) -> bool:
 
 def usual_order(results: Results) -> list[str]:
     """The labels on the way from the commonest first one through each one's commonest follower, until one returns."""
-    paths = [[str(s.label) for s in segments if s.label not in (BACKGROUND, UNKNOWN)] for _, segments in _each(results)]
+    paths = [[str(s.label) for s in segments if s.label not in NO_ACTION] for _, segments in _each(results)]
     followers: dict[str, Counter[str]] = defaultdict(Counter)
     for path in paths:
         for before, after in pairwise(path):

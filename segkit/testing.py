@@ -1,15 +1,22 @@
 """Contract checks for plugin authors to call from their own tests. Each raises AssertionError with the breach."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from segkit.core.clock import Clock
 from segkit.core.contracts import scope_of, shares_labels
 from segkit.core.recording import Entry, Recording, Series
 from segkit.datasets.synthetic import Synthetic
+from segkit.formats.files import files_under
+from segkit.formats.input_file import InputFile
+from segkit.formats.labels.spans import Target
+from segkit.formats.recordings.signals import signals_in
 from segkit.kernels.averaging import for_k
+from segkit.label_files import as_labels
 from segkit.registry.building import Builder
 from segkit.registry.discovery import installed, registered_by
 
@@ -17,7 +24,7 @@ _K = 3
 
 
 def check_plugin(plugin: object, root: Path | None = None) -> None:
-    """Check everything that a plugin module registers, with default options. Datasets are read from `root`."""
+    """Check everything that a plugin module registers, with default options. Datasets and readers read from `root`."""
     registry = registered_by(plugin, "the plugin")
     own = list(registry.listings)
     registry.listings = installed().listings | registry.listings
@@ -25,6 +32,8 @@ def check_plugin(plugin: object, root: Path | None = None) -> None:
         component = Builder(registry, {}).build(kind, name).instance
         if kind == "dataset":
             check_dataset(component, root or Path())
+        elif kind == "reader":
+            check_reader(component, root or Path())
         else:
             _CHECKS[kind](component)
 
@@ -110,6 +119,22 @@ def check_dataset(dataset: Any, root: Path) -> None:
         _require(np.array_equal(recording.series.features, again.series.features), "load must be repeatable")
         _require((recording.truth is not None) == entry.labelled, "entry.labelled must say whether there is a truth")
         _require(not recording.truth or recording.truth.frames == recording.frames, "the truth must cover every frame")
+
+
+def check_reader(reader: Any, root: Path) -> None:
+    """Read every file below `root` that the reader takes for its own."""
+    is_listed = isinstance(reader.suffixes, tuple) and all(
+        re.fullmatch(r"\.[a-z0-9_]+|\*", one) for one in reader.suffixes
+    )
+    _require(is_listed, "suffixes must be a tuple of extensions in lower case, each with its dot")
+    _require(hasattr(reader, "read") or hasattr(reader, "read_labels"), "a reader needs read or read_labels")
+    files = map(InputFile, files_under(root, None if "*" in reader.suffixes else reader.suffixes))
+    for file in filter(getattr(reader, "recognises", None), files):
+        if hasattr(reader, "read"):
+            signals_in(str(file.path), reader.read(file), file.options)
+        if hasattr(reader, "read_labels"):
+            found = as_labels(file.path, reader.read_labels(file))
+            _require(all(one.on(Target(clock=Clock(100))).frames for one in found), "labels must cover some frames")
 
 
 def _examples() -> list[Series]:

@@ -242,9 +242,8 @@ def test_columns_are_matched_by_name():
     assert Path("mixed.csv").read_text().startswith("a,b,c,d,e,f\n")
     table("other.csv", features, "bcdefg"), table("renamed.csv", features, "uvwxyz")
     assert "'a', 'g'" in segkit("align", "pair", "tidy/features/0.csv", "other.csv", code=1).stderr
-    assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv").stderr
-    carried = segkit("align", "transfer", "tidy/features/0.csv", "renamed.csv", "--labels", "tidy/groundTruth/0")
-    assert carried.stderr.count("by position") == 1
+    assert "by position" in segkit("align", "pair", "tidy/features/0.csv", "renamed.csv", code=1).stderr
+    segkit("align", "pair", "tidy/features/0.csv", "renamed.csv", "--columns", "1,2,3,4,5,6")
 
 
 @pytest.mark.parametrize("trained", [False, True])

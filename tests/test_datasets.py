@@ -1,11 +1,16 @@
+import json
+
 import numpy as np
 import pytest
 from helpers import folder, segkit, segkit_json, steps, write
+from PIL import Image
 
 from segkit.core.errors import InputError
 from segkit.datasets.breakfast import Breakfast
 from segkit.datasets.folder import Folder
 from segkit.datasets.gtea import GTEA
+from segkit.datasets.ikea import IKEA
+from segkit.datasets.pouring import Pouring
 from segkit.datasets.salads import Salads
 from segkit.datasets.yti import YTI
 
@@ -75,6 +80,23 @@ def test_yti_drops_background_and_keeps_frame_numbers(tmp_path):
     assert segkit_json("train", "--dataset", "yti", "--root", ".", "--method", "raw")["scores"]["kmeans"]["mof"] == 100
 
 
+def test_ikeas_gaps_are_its_own_background(tmp_path):
+    labelled = [{"label": "a", "segment": [0, 9]}, {"label": "NA", "segment": [11, 19]}]
+    write("gt_segments.json", json.dumps({"database": {"Lack/1": {"subset": "training", "annotation": labelled}}}))
+    write("features/Lack/1.npy", np.eye(20))
+    (entry,) = IKEA().entries(tmp_path)
+    assert [(s.end, s.label) for s in IKEA().load(entry).truth.segments] == [(10, "a"), (20, "NA")]
+
+
+def test_pouring_finds_videos_below_their_action(tmp_path):
+    for place in ("train/pour/one", "val/two"):
+        (tmp_path / place).mkdir(parents=True)
+        for i in range(2):
+            Image.new("RGB", (8, 8)).save(f"{place}/{i:06}.jpg")
+    found = [(entry.name, entry.activity) for entry in Pouring().entries(tmp_path)]
+    assert found == [("train/one", "pour"), ("val/two", "pouring")]
+
+
 def test_equal_names_in_two_activities_keep_their_own_labels(tmp_path):
     for activity, label in (("tea", "pour"), ("toast", "spread")):
         write(f"features/{activity}/take.1.npy", FEATURES), write(f"groundTruth/{activity}/take.1", [label] * 150)
@@ -86,13 +108,13 @@ def test_check_reports_everything_that_a_run_would_meet():
     data = folder(names="abcde")
     write("set/features/a.npy", np.r_[np.zeros((3, 8)), np.load("set/features/a.npy")])
     write("set/groundTruth/b", [0] * 300)
-    write("set/features/c.npy", np.where(np.arange(130)[:, None] == 17, np.nan, np.ones((130, 8))))
+    write("set/features/c.npy", np.full((130, 8), np.nan))
     write("set/features/unlabelled.npy", FEATURES), write("set/groundTruth/orphan", LABELS)
     found = segkit_json("datasets", "check", *data, code=1)
     errors = {health["name"]: health["error"] for health in found["recordings"] if health["error"]}
     assert (found["videos"], found["zero_rows"], found["trimmed"], found["unused_labels"]) == (6, 3, 1, ["orphan"])
     assert "125 frames but 300 labels" in errors["b"]
-    assert "c.npy" in errors["c"] and "row 17" in errors["c"]
+    assert "c.npy" in errors["c"] and "missing" in errors["c"]
     assert "no label file" in errors["unlabelled"]
 
 

@@ -3,10 +3,11 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import REPO, TROUBLE, folder, plugin, process, steps
+from helpers import REPO, TROUBLE, folder, plugin, process, steps, write
 
 from segkit import testing
 from segkit.registry.building import Builder
@@ -79,7 +80,9 @@ def test_broken_plugins_are_named_and_skipped_whole():
 )
 def test_built_in_components_keep_the_contracts(kind, name):
     quick = {f"{name}.updates": 3, f"{name}.epochs": 2}
-    getattr(testing, f"check_{kind}")(Builder(installed(), quick).build(kind, name).instance)
+    write("take.npy", np.arange(9) // 3), write("take.csv", "start,end,label\n0,4,1\n4,9,2\n")
+    folder = [Path()] * (kind == "reader")
+    getattr(testing, f"check_{kind}")(Builder(installed(), quick).build(kind, name).instance, *folder)
 
 
 def test_contract_checks_catch_breaches():

@@ -12,9 +12,9 @@ from helpers import COMMAND, QUICK, folder, segkit, segkit_json, steps, write
 from segkit import Segmentation
 from segkit.core.clock import Clock
 from segkit.core.notes import collect_notes
-from segkit.formats.labels import read_labels
-from segkit.formats.segment_files import Annotation
-from segkit.formats.spans import Target
+from segkit.formats.labels.segment_files import Annotation
+from segkit.formats.labels.spans import Target
+from segkit.label_files import read_labels
 from segkit.reports.exports import Destination
 
 KINDS = ["csv", "tsv", "json", "txt", "npy", "eaf", "vtt", "labelstudio"]
@@ -53,7 +53,7 @@ def test_nothing_is_overwritten_without_force_and_inputs_never():
 def test_no_command_writes_over_a_store_or_starts_work_that_it_cannot_save(monkeypatch):
     segkit("train", *folder(), *QUICK, "--db", "runs.json")
     stored, take = Path("runs.json").read_bytes(), "set/features/a.npy"
-    monkeypatch.setattr("segkit.reading.Reader.read", lambda *_: pytest.fail("the work has started"))
+    monkeypatch.setattr("segkit.reading.Loader.read_all", lambda *_: pytest.fail("the work has started"))
     for command in (["segment", take], ["runs", "export", 1, "--db", "runs.json"], ["align", "pair", take, take]):
         assert "store" in segkit(*command, "-o", "runs.json", "--force", code=1).stderr
         assert "is a file" in segkit(*command, "-o", "runs.json/out.csv", code=1).stderr
@@ -142,7 +142,7 @@ def test_edited_cues_keep_their_frames_across_a_pause():
     timed_take(np.arange(150) / 25 + 3 * (np.arange(150) >= 70))
     segkit("segment", "take.csv", "-o", "out.vtt")
     edited = write("edited.vtt", Path("out.vtt").read_text().replace("00:00:01.600", "00:00:02.400"))
-    assert read_labels(edited).bounds.tolist() == [0, 60, 100, 150]
+    assert read_labels(edited).bounds.tolist() == [0, 60, 69, 70, 100, 150]  # the pause is missing
 
 
 def test_a_page_is_not_taken_for_labels():

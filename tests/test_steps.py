@@ -249,7 +249,7 @@ def test_together_copes_with_degenerate_recordings(k):
 
 def test_bad_input_is_named():
     for call, error, message in [
-        (lambda: segkit.segment([[1.0], [np.nan]]), InputError, "row 1"),
+        (lambda: segkit.segment([[np.nan], [np.nan]]), InputError, "missing"),
         (lambda: segkit.segment(np.empty((0, 3))), InputError, "non-empty"),
         (lambda: segkit.segment(np.eye(3), 0), UsageError, "k must"),
         (lambda: segkit.segment(np.eye(3), min_seconds=1), InputError, "--fps"),

@@ -13,8 +13,8 @@ from segkit.align.lav import LAV
 from segkit.align.models import Model
 from segkit.core.errors import InputError
 from segkit.datasets.breakfast import Breakfast
-from segkit.formats.labels import read_labels
-from segkit.reading import Reader
+from segkit.label_files import read_labels
+from segkit.reading import InputOptions
 from segkit.video.decoding import frames_of
 from segkit.video.light import Light, Pixels, motion
 from segkit.video.pretrained import Pretrained
@@ -74,7 +74,7 @@ def test_motion_is_taken_five_times_a_second_and_cuts_fall_on_their_frames(monke
         Pretrained, "encode", lambda *given, run=Pretrained.encode: encoded.append(len(given[1])) or run(*given)
     )
     with pytest.warns(UserWarning, match="76 of 378"):
-        assert Reader(encoder=model, budget=10).read("a.mp4").series.stride == 5
+        assert InputOptions(encoder=model, budget=10).loader.read("a.mp4").series.stride == 5
         assert segment("a.mp4", encoder="light", budget=10).bounds.tolist() == [0, 203, 227, 378]
     assert sum(encoded) == 10
 
@@ -135,7 +135,7 @@ def test_the_cache_goes_by_content_and_settings_and_survives_faults(monkeypatch)
 
     def encodes(path, size=56):
         before = len(calls)
-        Reader(encoder=Light(size)).read(path)
+        InputOptions(encoder=Light(size)).loader.read(path)
         return len(calls) > before
 
     monkeypatch.setattr(Light, "encode", counted)
@@ -199,8 +199,8 @@ def test_official_downloads():
 
 def test_a_datasets_usual_rate_is_only_for_files_without_one():
     video, features = film("a.mp4", rate=30), write("a.npy", np.eye(3))
-    assert [Breakfast(encoder=Light()).read(path).clock.fps for path in (video, features)] == [30, 15]
-    assert Breakfast(encoder=Light(), fps=10).read(video).clock.fps == 10
+    assert [Breakfast(encoder=Light()).loader.read(path).clock.fps for path in (video, features)] == [30, 15]
+    assert Breakfast(encoder=Light(), fps=10).loader.read(video).clock.fps == 10
 
 
 def test_penn_pouring_and_ikea_layouts():
@@ -261,7 +261,8 @@ def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
 
 def test_the_papers_encoder_takes_real_steps():
     clips = [
-        Reader(encoder=Pixels(64), budget=200).read(real("golf") / f"videos/swing{i}.mp4").series for i in (56, 75)
+        InputOptions(encoder=Pixels(64), budget=200).loader.read(real("golf") / f"videos/swing{i}.mp4").series
+        for i in (56, 75)
     ]
     clips = [Series(clip.features[::8], clip.frames[::8]) for clip in clips]
     model = LAV(updates=4, pairs=1, frames=6, context=2, gap=2, lr=1e-4, backbone="microsoft/resnet-50").fit(
@@ -279,7 +280,7 @@ def test_the_shape_of_a_movement_is_the_same_anywhere_in_the_picture():
 
 
 def test_a_cut_is_no_movement():
-    moving = Reader(encoder=Light()).read(film("a.mp4")).series.features[:, -360:].sum(axis=1)
+    moving = InputOptions(encoder=Light()).loader.read(film("a.mp4")).series.features[:, -360:].sum(axis=1)
     assert moving[[20, 50]].max() < 1.5 * np.median(moving)
 
 

@@ -95,6 +95,15 @@ class Archives:
             return segkit.Recording(entry.name, series, segkit.Segmentation.from_labels(archive["labels"]))
 
 
+class Samples:
+    """A logger's .f32 file: three channels of raw 32-bit floats."""
+
+    suffixes = (".f32",)
+
+    def read(self, file: segkit.InputFile) -> np.ndarray:
+        return np.fromfile(file.path, "<f4").reshape(-1, 3)
+
+
 @segkit.hookimpl
 def segkit_register(registry: Any) -> None:
     registry.add("distance", "total-variation", TotalVariation)
@@ -103,4 +112,5 @@ def segkit_register(registry: Any) -> None:
     registry.add("clusterer", "jumps", "segkit_template:Jumps")  # a string is imported when it is first used
     registry.add("learner", "nearest-mean", NearestMean)
     registry.add("encoder", "thumbnail", Thumbnail)
+    registry.add("reader", "samples", Samples)
     registry.add("dataset", "archives", Archives)

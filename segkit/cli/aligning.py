@@ -1,6 +1,6 @@
 """`segkit align`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +14,7 @@ from segkit.cli.options import (
     Force,
     FormatOption,
     Gamma,
+    LabelChoice,
     MethodOptions,
     ReadOptions,
     given,
@@ -21,7 +22,7 @@ from segkit.cli.options import (
     text,
 )
 from segkit.cli.output import Format, show, tell, tell_written
-from segkit.cli.segmenting import Inputs, reader_of
+from segkit.cli.segmenting import Inputs, loader_of
 from segkit.cli.training import bench_of, show_result
 from segkit.core.errors import UsageError
 from segkit.formats.files import check_output, guard_outputs
@@ -102,8 +103,8 @@ def pair(
         if path.suffix.lower() == ".mp4" and not (is_video(first) and is_video(second)):
             raise UsageError(f"{path}: showing two recordings side by side needs both to be videos")
     model = match.loaded()
-    reader = reader_of(reading, model.encoder if model else None)
-    a, b = (pairs.embedded(reader.read(path), model) for path in (first, second))
+    loader = loader_of(reading, model.encoder if model else None)
+    a, b = (pairs.embedded(loader.read(path), model) for path in (first, second))
     found = pairs.pair(a, b, match.band, match.subsequence, weigh=model is None)
     show(form, pairing_json(found), pairing_grid(found, most=20 if form == Format.table else None))
     for path in outputs:
@@ -120,24 +121,27 @@ def transfer(
     match: MatchOptions,
     export: ExportOptions,
     reading: ReadOptions,
+    choice: LabelChoice,
 ) -> None:
     """Carry one recording's segments onto others."""
     from segkit.align import pairs
     from segkit.datasets.pairing import with_truth
-    from segkit.formats.labels import read_labels
-    from segkit.formats.spans import Target
-    from segkit.reading import find_inputs
+    from segkit.finding import find_inputs
+    from segkit.formats.labels.spans import Target
+    from segkit.label_files import read_labels
 
     files, model = find_inputs(targets), match.loaded()
-    where, reader = (
+    where, loader = (
         destination(export, files, [reference, labels, *filter(None, [match.model])]),
-        reader_of(reading, model.encoder if model else None),
+        loader_of(reading, model.encoder if model else None),
     )
-    known = pairs.embedded(reader.read(reference), model)
-    known = with_truth(known, read_labels(labels, Target(reference.absolute().as_posix(), known.frames, known.clock)))
-    others = (pairs.embedded(reader.read(path), model) for path in files.values())
+    known = pairs.embedded(loader.read(reference), model)
+    known = with_truth(
+        known, read_labels(labels, Target(reference.absolute().as_posix(), known.frames, known.clock), choice.options)
+    )
+    others = [pairs.embedded(replace(loader.read(path), name=name), model) for name, path in files.items()]
     carried = (pairs.transfer(known, other, match.band, match.subsequence, weigh=model is None) for other in others)
-    deliver(list(map(annotation, files, files.values(), carried)), export, where)
+    deliver(list(map(annotation, others, carried)), export, where)
 
 
 @app.command()
@@ -156,16 +160,16 @@ def average(
     """Write the soft-DTW barycenter of several recordings."""
     from segkit.align.warping.averaging import barycenter
     from segkit.core.channels import first_channels, in_one_order
-    from segkit.formats.features import WRITTEN_SUFFIXES, write_features
-    from segkit.reading import find_inputs
+    from segkit.finding import find_inputs
+    from segkit.formats.recordings.writing import WRITTEN_SUFFIXES, write_features
 
     try:
         shares = [float(weight) for weight in weights.split(",")] if weights else None
     except ValueError as error:
         raise UsageError(f"--weights takes numbers with commas between, not '{weights}'") from error
-    files, reader = find_inputs(inputs).values(), reader_of(reading)
+    files, loader = find_inputs(inputs).values(), loader_of(reading)
     check_output(output, WRITTEN_SUFFIXES, force, files)
-    recordings = in_one_order([reader.read(path) for path in files])
+    recordings = in_one_order([loader.read(path) for path in files])
     centre = barycenter([one.series.features for one in recordings], gamma, shares, length=length, band=band)
     write_features(output, centre, channels=first_channels(recordings))
     about = {"output": str(output), "inputs": len(files), "frames": len(centre), "dims": centre.shape[1]}

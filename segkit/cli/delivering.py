@@ -10,24 +10,26 @@ from segkit.core.errors import UsageError
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
+    from segkit.core.recording import Recording
     from segkit.core.segmentation import Segmentation
-    from segkit.formats.segment_files import Annotation
+    from segkit.formats.labels.segment_files import Annotation
     from segkit.reports.exports import Destination
 
 
-def annotation(name: str, source: Path, found: "Segmentation") -> "Annotation":
-    from segkit.formats.segment_files import Annotation
-    from segkit.video.decoding import is_video
+def annotation(recording: "Recording", found: "Segmentation") -> "Annotation":
+    from segkit.formats.labels.segment_files import Annotation
+    from segkit.reading import is_video_source
 
-    return Annotation(name, found, source if is_video(source) else None)
+    source = recording.source
+    return Annotation(recording.name, found, source if source and is_video_source(source) else None)
 
 
 def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":
     from segkit.formats.files import check_writable
+    from segkit.reading import is_video_source
     from segkit.reports.exports import Destination
-    from segkit.video.decoding import is_video
 
-    if export.clips and not all(map(is_video, files.values())):
+    if export.clips and not all(map(is_video_source, files.values())):
         raise UsageError("--clips cuts videos, and an input is a feature file")
     if export.clips:
         check_writable(export.clips)
@@ -65,7 +67,7 @@ def tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:
 
 
 def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count: int) -> None:
-    from segkit.formats.segment_files import segment_record
+    from segkit.formats.labels.segment_files import segment_record
 
     doubtful = [(one.name, segment) for one in found for segment in one.segmentation.least_certain(count)]
     doubtful.sort(key=lambda pair: -pair[1].expected_errors)
@@ -75,7 +77,7 @@ def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count
 
 
 def _print(found: Sequence["Annotation"], export: ExportOptions) -> None:
-    from segkit.formats.segment_files import annotation_records, segment_rows
+    from segkit.formats.labels.segment_files import annotation_records, segment_rows
     from segkit.reports.style import palette
     from segkit.reports.timeline import segment_grid, timeline
 

@@ -6,11 +6,14 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from segkit.cli.output import Format
+
+if TYPE_CHECKING:
+    from segkit.formats.input_file import LabelOptions
 
 
 def text(metavar: str, about: str, *names: str) -> Any:
@@ -79,6 +82,21 @@ class TaskOptions:
 
 
 @dataclass
+class LabelChoice:
+    tier: Annotated[str | None, text("NAME", "The tier of an ELAN file.")] = None
+    subject: Annotated[str | None, text("NAME", "Whose behaviour, in a BORIS file or a table with subjects.")] = None
+    category: Annotated[str | None, text("NAME", "The same for the behavioural category.")] = None
+    unit: Annotated[str | None, text("UNIT", "frames or seconds: what a label file's whole numbers count.")] = None
+    label_fps: Annotated[float | None, text("F", "The frame rate of a Label Studio project. Default: 24.")] = None
+
+    @property
+    def options(self) -> "LabelOptions":
+        from segkit.formats.input_file import LabelOptions
+
+        return LabelOptions(**vars(self))
+
+
+@dataclass
 class ReadOptions:
     fps: Annotated[float | None, text("F", "Frames a second. It overrides a file's own times.")] = None
     encoder: Encoder = None
@@ -87,9 +105,14 @@ class ReadOptions:
         list[str] | None, text("KEY=VALUE", "An option of the encoder or the clusterer. Repeatable.", "--set")
     ] = None
     device: Device = None
+    reader: Annotated[str | None, text("NAME", "The file's format, if it is not recognised.")] = None
+    columns: Annotated[str | None, text("A,B", "The channels or tracked points, by name or position from 1.")] = None
     time_column: Annotated[str | None, text("NAME", "The column that gives the time, its position, or none.")] = None
+    time_unit: Annotated[str | None, text("UNIT", "That column's unit: ns, us, ms, s, min, h or days.")] = None
+    max_gap: Annotated[int | None, text("N", "Bridge up to N missing frames in a run. Default: about 50.")] = None
+    min_likelihood: Annotated[float | None, text("P", "Below this, a point is missing. Default: the tracker's.")] = None
     decimal: Annotated[str | None, text("MARK", ". or , where a table's numbers read both ways.")] = None
-    key: Annotated[str | None, text("NAME", "The array or sheet, in a file that has several.")] = None
+    key: Annotated[str | None, text("NAME", "The array, sheet or animal, in a file that has several.")] = None
     transpose: Annotated[bool, Option("--transpose", help="The file's columns are the frames.")] = False
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from segkit.cli.options import Db, Force, FormatOption, Protocol, text
+from segkit.cli.options import Db, Force, FormatOption, LabelChoice, Protocol, grouped, text
 from segkit.cli.output import Format, show, tell_written
 from segkit.formats.files import check_output
 
@@ -44,9 +44,11 @@ def compare(
         tell_written([plot])
 
 
+@grouped
 def score(
     prediction: Annotated[Path, Argument(help="A label file, or a folder of them.")],
     truth: Annotated[Path, Argument(help="The same, with the same names.")],
+    choice: LabelChoice,
     protocol: Protocol = None,
     fps: Annotated[float | None, text("F", "Frames a second, for files that count time and do not say.")] = None,
     background: Annotated[str | None, text("LABEL", "The true label that cte and asot set apart, such as -1.")] = None,
@@ -58,7 +60,7 @@ def score(
     from segkit.reports.scores import score_grid
 
     protocol = protocol or "tsa"
-    scores, count = score_files(prediction, truth, protocol, fps, background, activity)
+    scores, count = score_files(prediction, truth, protocol, fps, background, activity, choice.options)
     grid = score_grid("protocol", {protocol: scores}, list(scores), f"{count} recording{'s' * (count > 1)}")
     show(form, {"protocol": protocol, "videos": count, **scores}, grid)
 

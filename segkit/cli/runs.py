@@ -83,7 +83,7 @@ def export(
 ) -> None:
     """Write a run's segments to files."""
     from segkit.core.errors import SegkitError, unknown
-    from segkit.formats.segment_files import Annotation
+    from segkit.formats.labels.segment_files import Annotation
     from segkit.reports.exports import Destination
     from segkit.store.store import Store
 

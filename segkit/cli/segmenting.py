@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from segkit.cli.delivering import annotation, deliver, destination, tell_absent
-from segkit.cli.options import ExportOptions, Force, ReadOptions, grouped, listed_steps, text
+from segkit.cli.options import ExportOptions, Force, LabelChoice, ReadOptions, grouped, listed_steps, text
 from segkit.cli.output import tell, tell_written
 from segkit.core.errors import InputError, UsageError
 from segkit.core.progress import advance
 
 if TYPE_CHECKING:
-    from segkit.formats.segment_files import Annotation
-    from segkit.reading import Reader
+    from segkit.formats.labels.segment_files import Annotation
+    from segkit.reading import Loader
     from segkit.request import Request
 
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Feature files, videos, or folders of them.")]
@@ -57,6 +57,7 @@ def segment(
     asked: SegmentOptions,
     export: ExportOptions,
     reading: ReadOptions,
+    choice: LabelChoice,
     together: Annotated[bool, typer.Option("--together", help="Use one set of labels for all inputs.")] = False,
     uncertain: Annotated[int, text("N", "With --labels, print only the N segments that are best labelled next.")] = 0,
     model: Annotated[Path | None, text("FILE", "Label the inputs with a saved model.")] = None,
@@ -64,48 +65,57 @@ def segment(
 ) -> None:
     """Split recordings into actions. Needs no labels, and learns from any that it is given."""
     from segkit.api import segment_recordings
+    from segkit.finding import mark_results
     from segkit.formats.files import guard_outputs
     from segkit.model import load
-    from segkit.reading import is_video_source
+    from segkit.reading import is_video_source, read_named
 
     request, known = asked.request(reading), load(model) if model else None
     if save_model and (model or asked.clusterer):
         raise UsageError("--save-model saves a new fit of segkit's own model, so it takes no --model or --clusterer")
     if uncertain and not (asked.labels or (known and known.gives_probabilities)):
         raise UsageError("--uncertain needs --labels, or a --model that was fitted with labels")
-    reader, (files, labels) = reader_of(reading, known.encoding if known else None), _files(inputs, asked.labels)
-    where = destination(export, files, [*labels, *filter(None, (model, save_model))])
+    loader = loader_of(reading, known.encoding if known else None, choice)
+    files, labels = _files(inputs, asked.labels)
+    protected = [*files.values(), *labels, *filter(None, (model, save_model))]
+    where = destination(export, files, protected)
     guard_outputs([save_model] if save_model else [], export.force, [*files.values(), *labels])
 
     is_one_fit = not known and any((together, save_model, asked.labels, asked.steps))
     groups = [list(files)] if is_one_fit else [[name] for name in files]
-    found, fitted = list["Annotation"](), None
+    found, fitted, failed = list["Annotation"](), None, False
     for done, names in enumerate(groups, 1):
         try:
-            recordings = [reader.read(files[name]) for name in names]
+            recordings = read_named(loader, {name: files[name] for name in names})
+            if where and (animals := [one.name for one in recordings if one.member]):
+                where = where.with_more(animals, export.force, protected)
             if known:
-                each = [known.segment(recordings[0], request)]
+                each = [known.segment(recording, request) for recording in recordings]
+            elif is_one_fit:
+                fitted, each = segment_recordings(recordings, request, loader.options)
             else:
-                fitted, each = segment_recordings(recordings, request)
-            found += map(annotation, names, [files[name] for name in names], each)
+                each = [segment_recordings([recording], request)[1][0] for recording in recordings]
+            found += map(annotation, recordings, each)
         except InputError as error:  # the other inputs go on
+            failed = True
             tell(f"error: {error}")
         advance("inputs", done, len(groups))
     if fitted and save_model:
-        (fitted.reading_as(reader) if any(map(is_video_source, files.values())) else fitted).save(save_model)
+        (fitted.reading_as(loader) if any(map(is_video_source, files.values())) else fitted).save(save_model)
         tell_written([save_model])
     if found and request.steps:
         tell_absent(found, request.steps)
     if found:
+        mark_results([*(where.folders if where else ()), *filter(None, [export.clips])], inputs)
         deliver(found, export, where, uncertain)
-    if len(found) < len(files):
+    if failed:
         raise typer.Exit(1)
 
 
 def _files(inputs: Sequence[Path], labels: Path | None) -> tuple[dict[str, Path], list[Path]]:
     """The recordings by name, and the label files. A label file among the recordings is not one of them."""
-    from segkit.formats.labels import label_files
-    from segkit.reading import find_inputs
+    from segkit.finding import find_inputs
+    from segkit.label_files import label_files
 
     files = find_inputs(inputs)
     if labels is None:
@@ -127,32 +137,36 @@ def extract(
     """Write videos' features, a row for every frame. Frames that were not sampled repeat the nearest row."""
     import numpy as np
 
-    from segkit.formats.features import WRITTEN_SUFFIXES, write_features
+    from segkit.finding import find_inputs
     from segkit.formats.files import check_output, guard_outputs
-    from segkit.reading import find_inputs
+    from segkit.formats.recordings.writing import WRITTEN_SUFFIXES, write_features
 
-    reader, files = reader_of(reading), find_inputs(videos)
+    loader, files = loader_of(reading), find_inputs(videos)
     paths = [output / f"{name}.{kind.lower().lstrip('.')}" for name in files]
     check_output(paths[0], WRITTEN_SUFFIXES, force)
     guard_outputs(paths, force, files.values())
     for done, (source, path) in enumerate(zip(files.values(), paths, strict=True), 1):
-        found = reader.read(source)
+        found = loader.read(source)
         rows = np.repeat(found.series.features, np.diff(found.row_edges), axis=0)
-        write_features(path, rows, found.clock.seconds(np.arange(len(rows))) if found.clock else None)
+        for start, end in found.missing:
+            rows[start:end] = np.nan
+        write_features(path, rows, found.clock.seconds(np.arange(len(rows))) if found.clock else None, found.channels)
         advance("videos", done, len(paths))
     tell_written(paths)
 
 
-def reader_of(options: ReadOptions, encoding: Mapping[str, Any] | None = None) -> "Reader":
-    """The reader that the options describe. Videos are encoded by `encoding`, a model's, unless an encoder is named."""
-    from segkit.reading import DEFAULT_ENCODER, reader_for
+def loader_of(
+    options: ReadOptions, encoding: Mapping[str, Any] | None = None, choice: LabelChoice | None = None
+) -> "Loader":
+    """The loader that the options describe. Videos are encoded by `encoding`, a model's, unless an encoder is named."""
+    from segkit.reading import DEFAULT_ENCODER, loader_for
 
-    typed = {key: value for key, value in vars(options).items() if value is not None}
+    typed = {key: value for key, value in (vars(options) | vars(choice or LabelChoice())).items() if value is not None}
     encoding = {"encoder": typed.pop("encoder")} if "encoder" in typed else dict(encoding or {})
     if typed.keys() & {"sets", "device"}:
         encoding = {"encoder": DEFAULT_ENCODER} | encoding | _assigned(typed.pop("sets", []))
     device = typed.pop("device", "auto")
-    return reader_for(encoding, typed, device)
+    return loader_for(encoding, typed, device)
 
 
 def _assigned(sets: list[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from segkit.cli.options import Force, FormatOption, listed_steps, text
+from segkit.cli.options import Force, FormatOption, LabelChoice, grouped, listed_steps, text
 from segkit.cli.output import Format, show, tell_written
 from segkit.reports.grid import Figure, Grid
 
@@ -18,8 +18,10 @@ class Table(StrEnum):
     cycles = "cycles"
 
 
+@grouped
 def summary(
     labels: Annotated[list[Path], Argument(metavar="LABELS...", help="Label files of any tool, or folders of them.")],
+    choice: LabelChoice,
     table: Annotated[
         Table | None,
         Option(case_sensitive=False, help="Only this table. JSON and CSV hold one, by default `actions`."),
@@ -33,12 +35,12 @@ def summary(
     """Tabulate the time, count and durations of each action, its transitions, and the cycles of repeated work."""
     from segkit import summaries
     from segkit.formats.files import check_output
-    from segkit.formats.labels import label_files, read_all
+    from segkit.label_files import label_files, read_all
     from segkit.reports import overview, style
 
     if plot:
         check_output(plot, style.PICTURE_SUFFIXES, force, label_files(labels).values())
-    results, order = read_all(labels, fps), listed_steps(steps)
+    results, order = read_all(labels, fps, choice.options), listed_steps(steps)
     makers = {
         Table.actions: lambda: summaries.summary(results),
         Table.durations: lambda: summaries.durations(results),

@@ -1,6 +1,8 @@
 """Array types, and the checks and row operations that features go through."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -26,8 +28,8 @@ def check_size(frames: int, dims: int, source: object) -> None:
         )
 
 
-def as_features(values: ArrayLike, source: object = "features") -> Floats:
-    """`values` as a finite, C-ordered (frames, dims) float array. A vector is one channel."""
+def as_features(values: ArrayLike, source: object = "features", finite: bool = True) -> Floats:
+    """`values` as a C-ordered (frames, dims) float array, which by default must be finite. A vector is one channel."""
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -40,7 +42,7 @@ def as_features(values: ArrayLike, source: object = "features") -> Floats:
         raise InputError(f"{source}: expected a non-empty frames x dimensions array, got shape {array.shape}")
     check_size(array.shape[0], array.shape[1], source)
     array = np.ascontiguousarray(array, dtype=np.float32 if array.dtype == np.float32 else np.float64)
-    for rows in row_blocks(*array.shape):
+    for rows in row_blocks(*array.shape) if finite else ():
         if not np.isfinite(array[rows]).all():
             row, column = np.argwhere(~np.isfinite(array[rows]))[0]
             raise InputError(
@@ -54,6 +56,23 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices that cut a rows x columns matrix into pieces of a few megabytes."""
     step = max(1, _BLOCK_VALUES // columns)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def is_whole(values: Floats) -> bool:
+    return bool(np.array_equal(np.floor(values), values))
+
+
+def side_by_side(columns: Sequence[Floats]) -> Floats:
+    """The columns as a C-ordered matrix. Blocks of rows stay in the cache, and threads share them."""
+    matrix = np.empty((len(columns[0]), len(columns)), np.result_type(*{column.dtype for column in columns}))
+
+    def fill(rows: slice) -> None:
+        matrix[rows] = np.array([column[rows] for column in columns]).T
+
+    step = max(1024, (1 << 17) // len(columns))
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as threads:
+        list(threads.map(fill, (slice(start, start + step) for start in range(0, len(matrix), step))))
+    return matrix
 
 
 def unit_rows(matrix: Floats) -> NDArray[np.float32]:

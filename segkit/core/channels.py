@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from segkit.core.errors import InputError
-from segkit.core.notes import note
 from segkit.core.recording import Recording, Series
 
 
@@ -27,13 +26,11 @@ def in_order(recording: Recording, channels: tuple[str, ...] | None) -> Recordin
     if len(places) == len(own) == len(channels) and places.keys() == set(channels):
         features = series.features.take([places[name] for name in channels], axis=1)
         return replace(recording, series=Series(features, series.frames), channels=channels)
-    differing = [(name, wanted) for name, wanted in zip(own, channels, strict=False) if name != wanted]
-    if len(own) != len(channels) or any(wanted in places for _, wanted in differing):
-        odd = ", ".join(map(repr, sorted(places.keys() ^ set(channels))[:6]))
-        problem = f"only one of them has {odd}" if odd else "they repeat a name, in another order"
-        raise InputError(
-            f"{recording.name}: its columns differ from those of the first file or the model: {problem}. "
-            "Give them the same columns"
-        )
-    note(f"{recording.name}: columns are matched by position, so '{differing[0][0]}' is taken for '{differing[0][1]}'")
-    return recording
+    if len(own) != len(channels) or places.keys() != set(channels):
+        problem = f"only one of them has {', '.join(map(repr, sorted(places.keys() ^ set(channels))[:6]))}"
+    else:
+        problem = "they repeat a name, in another order"
+    raise InputError(
+        f"{recording.name}: its columns differ from those of the first file or the model: {problem}. "
+        "Give them the same names, or match them by position with --columns 1,2,..."
+    )

@@ -20,6 +20,8 @@ class Clock:
     edges: Floats | None = None
     estimated: bool = False
     """Whether only some frames' times were known, and the others are spread evenly between those."""
+    assumed: bool = False
+    """Whether the rate is only an annotation tool's, which need not be the recording's."""
 
     def __post_init__(self) -> None:
         if not 0 < self.fps < math.inf:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 
@@ -58,6 +58,21 @@ class Encoder(Protocol):
 
     def encode(self, frames: np.ndarray, previous: np.ndarray) -> Floats:
         """(n, size, size, 3) RGB bytes, and the video's frame just before each -> (n, dims)."""
+
+
+class Reader(Protocol):
+    suffixes: tuple[str, ...]
+    """The extensions of its files, in lower case. With `recognises(file)`, it is asked about each such file."""
+
+    def read(self, file: Any) -> Any:
+        """The recording in a `segkit.InputFile` as an array, a DataFrame or a `segkit.Track`, or several by name."""
+
+
+class LabelReader(Protocol):
+    suffixes: tuple[str, ...]
+
+    def read_labels(self, file: Any) -> Any:
+        """A Segmentation or a list of (start, end, label) in seconds, or several of those by recording."""
 
 
 class Dataset(Protocol):

@@ -62,6 +62,7 @@ class Recording:
     `channels` names the series' columns, if its file does.
     `source` is the file that it was read from.
     `edges` gives `row_edges`, where it is known at which frame between two rows the picture changes.
+    `missing` lists the spans of frames in long gaps. `member` is its name among the recordings of one file.
     """
 
     name: str
@@ -73,11 +74,16 @@ class Recording:
     channels: tuple[str, ...] | None = None
     edges: Ints | None = None
     source: Path | None = None
+    missing: tuple[tuple[int, int], ...] = ()
+    member: str = ""
 
     @property
     def place(self) -> str:
         """What label files may call it, in whole or by its end."""
-        return self.source.absolute().as_posix() if self.source else self.name
+        if self.source is None:
+            return self.name
+        path = self.source.absolute()
+        return f"{path.with_suffix('').as_posix()}/{self.member}" if self.member else path.as_posix()
 
     @property
     def frames(self) -> int:
@@ -93,7 +99,7 @@ class Recording:
 
     def in_source_frames(self, rows: Segmentation) -> Segmentation:
         """A segmentation of the series' rows, carried to the input's frames."""
-        return replace(rows, bounds=self.row_edges[rows.bounds], clock=self.clock)
+        return replace(rows, bounds=self.row_edges[rows.bounds], clock=self.clock).with_missing(self.missing)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """A recording cut into labelled segments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +10,21 @@ from numpy.typing import ArrayLike
 from segkit.core.arrays import Floats, Ints, renumber
 from segkit.core.clock import Clock
 
+if TYPE_CHECKING:
+    import pandas
+
 NO_LABEL = -1
 """In a prediction, a frame called background. In ground truth, a frame that is not scored."""
 
+NO_DATA = -2
+"""The id of frames in a long gap of a recording, which are no action."""
+
 BACKGROUND = "background"
+MISSING = "missing"
 UNKNOWN = "unknown"
 """The label of frames that are unlike every action that a model was taught."""
+
+NO_ACTION = (BACKGROUND, UNKNOWN, MISSING)
 
 
 @dataclass(frozen=True)
@@ -79,12 +90,12 @@ class Segmentation:
     @property
     def k(self) -> int:
         """The number of different labels."""
-        return len(set(self.ids.tolist()) - {NO_LABEL})
+        return len(set(self.ids.tolist()) - {NO_LABEL, NO_DATA})
 
     @property
     def classes(self) -> set[str]:
         """The names of the labels that occur."""
-        return {str(self.name(label)) for label in self.ids.tolist() if label != NO_LABEL}
+        return {str(self.name(label)) for label in self.ids.tolist() if label not in (NO_LABEL, NO_DATA)}
 
     @property
     def segments(self) -> list[Segment]:
@@ -99,6 +110,8 @@ class Segmentation:
 
     def name(self, label: int) -> int | str:
         """What the id `label` is called; the id itself if labels have no names."""
+        if label == NO_DATA:
+            return MISSING
         if self.names is None:
             return label
         return BACKGROUND if label == NO_LABEL else self.names[label]
@@ -116,6 +129,36 @@ class Segmentation:
         probability = None if self.probability is None else self.probability[kept]
         bounds = np.append(self.bounds[kept], self.frames)
         return replace(self, bounds=bounds, ids=self.ids[kept], confidence=confidence, probability=probability)
+
+    def with_missing(self, spans: Sequence[tuple[int, int]]) -> "Segmentation":
+        """With those spans of frames labelled `missing`. Their boundaries are certain."""
+        if not spans:
+            return self
+        edges = np.clip(spans, 0, self.frames)
+        bounds = np.union1d(self.bounds, edges)
+        before = np.searchsorted(self.bounds, bounds[:-1], "right") - 1
+        begun, ended = (np.searchsorted(np.sort(side), bounds[:-1], "right") for side in edges.T)
+        ids, confidence, probability = np.where(begun > ended, NO_DATA, self.ids[before]), None, None
+        if self.confidence is not None:
+            confidence = np.where(np.isin(bounds[1:-1], edges), 1.0, np.append(1, self.confidence)[before[1:]])
+        if self.probability is not None:
+            probability = np.where(ids == NO_DATA, 1.0, self.probability[before])
+        return replace(self, bounds=bounds, ids=ids, confidence=confidence, probability=probability).without_empty()
+
+    def to_frame(self, per_frame: bool = False) -> "pandas.DataFrame":
+        """The segments as a pandas DataFrame, with a column for each field of `Segment` that is known.
+
+        Args:
+            per_frame: Whether to give a row for each frame instead, with its `label` and, if known, its `seconds`.
+        """
+        import pandas
+
+        segments = pandas.DataFrame(map(vars, self.segments)).dropna(axis=1, how="all")
+        if not per_frame:
+            return segments
+        frames = segments[["label"]].loc[segments.index.repeat(np.diff(self.bounds))].reset_index(drop=True)
+        frames = frames.rename_axis("frame")
+        return frames.assign(seconds=self.clock.seconds(frames.index)) if self.clock else frames
 
     def head(self, frames: int) -> "Segmentation":
         """The first `frames` frames."""

@@ -44,5 +44,5 @@ class Breakfast(Folder):
         recording = super()._unlabelled(entry)
         features = recording.series.features
         if features.shape[1] == 65 and not entry.transposed:  # the official Fisher vectors have a spare row and column
-            return replace(recording, series=Series.of(features[1:, 1:], entry.name))
+            return replace(recording, series=Series.of(features[1:, 1:], entry.name), length=None)
         return recording

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import ClassVar
 
 from segkit.core.errors import InputError
-from segkit.core.recording import Entry, Recording, Series
+from segkit.core.recording import Entry, Recording
 from segkit.core.segmentation import Segmentation
 from segkit.datasets.layout import SPLITS, Layout, find_layout
 from segkit.datasets.pairing import MAX_MISMATCH, with_truth
 from segkit.formats.arrays import ARRAY_SUFFIXES
-from segkit.formats.labels import read_labels
-from segkit.formats.spans import Target
-from segkit.reading import Reader
+from segkit.formats.labels.spans import Target
+from segkit.label_files import read_labels
+from segkit.reading import InputOptions
 from segkit.video.decoding import is_video
 
 
 @dataclass(frozen=True, kw_only=True)
-class Folder(Reader):
+class Folder(InputOptions):
     """Your own recordings. Each folder below features/ is one activity."""
 
     aliases: ClassVar[tuple[str, ...]] = ()
@@ -45,11 +45,14 @@ class Folder(Reader):
         return f"{layout.title} in {layout.base}", unused
 
     def load(self, entry: Entry) -> Recording:
-        recording = self._unlabelled(entry)
+        turned = replace(self, transpose=not self.transpose)
+        recording = (turned if entry.transposed else self)._unlabelled(entry)
         if not entry.labelled:
-            return _turned(recording) if entry.transposed else recording
-        truth = self._truth(entry, Target(entry.name, None if entry.transposed else recording.frames, recording.clock))
-        return with_truth(_turned(recording) if _is_transposed(entry, recording, truth.frames) else recording, truth)
+            return recording
+        truth = self._truth(entry, Target(entry.name, recording.frames, recording.clock))
+        if entry.source.suffix.lower() in ARRAY_SUFFIXES and _fits_only_turned(entry, recording, truth.frames):
+            recording = (self if entry.transposed else turned)._unlabelled(entry)
+        return with_truth(recording, truth)
 
     def _official(self, root: Path) -> list[Entry]:
         """The videos as the dataset's makers lay them out."""
@@ -67,19 +70,13 @@ class Folder(Reader):
         return next((part for part in reversed(place.split("/")[:-1]) if part.lower() not in SPLITS), "all")
 
     def _unlabelled(self, entry: Entry) -> Recording:
-        return replace(self.read(entry.source), name=entry.name, background=self.background)
+        return replace(self.loader.read(entry.source), name=entry.name, background=self.background)
 
     def _truth(self, entry: Entry, target: Target) -> Segmentation:
-        return read_labels(entry.files["labels"], target)
+        return read_labels(entry.files["labels"], target, self)
 
 
-def _is_transposed(entry: Entry, recording: Recording, labelled: int) -> bool:
-    """Whether a stored array's columns are its frames. The labels' count decides, as either side may be the longer."""
-    by_rows, by_columns = (abs(side - labelled) for side in recording.series.features.shape)
-    if entry.transposed:
-        return by_columns <= by_rows or by_rows > MAX_MISMATCH
-    return entry.source.suffix.lower() in ARRAY_SUFFIXES and by_columns == 0 < by_rows
-
-
-def _turned(recording: Recording) -> Recording:
-    return replace(recording, series=Series.of(recording.series.features.T, recording.name), channels=None)
+def _fits_only_turned(entry: Entry, recording: Recording, labelled: int) -> bool:
+    """Whether an array was read the wrong way round. The labels' count decides, as either side may be the longer."""
+    by_frames, by_dims = (abs(side - labelled) for side in (recording.frames, recording.series.features.shape[1]))
+    return by_dims < by_frames and by_dims <= (MAX_MISMATCH if entry.transposed else 0)

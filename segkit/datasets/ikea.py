@@ -11,14 +11,14 @@ from segkit.core.recording import Entry, Recording
 from segkit.datasets.layout import folder_near
 from segkit.datasets.pairing import with_truth
 from segkit.formats.files import read_text, reading
-from segkit.formats.spans import from_frames
-from segkit.reading import Reader
+from segkit.formats.labels.spans import from_frames
+from segkit.reading import InputOptions
 
 _PLACES = ("features/{}.npy", "videos/{}.mp4", "{}/dev3/images/scan_video.avi", "{}/dev3/images")
 
 
 @dataclass(frozen=True, kw_only=True)
-class IKEA(Reader):
+class IKEA(InputOptions):
     """Assembling four kinds of furniture, seen from above."""
 
     usual_fps: ClassVar[float | None] = 25.0
@@ -45,11 +45,11 @@ class IKEA(Reader):
         return entries
 
     def load(self, entry: Entry) -> Recording:
-        recording = self.read(entry.source)
+        recording = self.loader.read(entry.source)
         labelled = _database(entry.files["labels"])[entry.name]["annotation"]
-        truth = from_frames(
-            entry.files["labels"], [(s["segment"][0], s["segment"][1] + 1, s["label"]) for s in labelled]
-        )
+        spans = [(one["segment"][0], one["segment"][1] + 1, one["label"]) for one in labelled]
+        gaps = [(start, end, "NA") for start, end in from_frames(entry.files["labels"], spans).uncovered]
+        truth = from_frames(entry.files["labels"], spans + gaps)
         return with_truth(replace(recording, name=entry.name, background="NA"), truth)
 
 

@@ -9,17 +9,15 @@ from pathlib import Path
 
 from segkit.core.errors import InputError
 from segkit.core.notes import note
-from segkit.formats.features import FEATURE_SUFFIXES
+from segkit.finding import recordings_under
 from segkit.formats.files import files_under, read_text, visible
-from segkit.formats.labels import LABEL_SUFFIXES
-from segkit.reading import recordings_under
+from segkit.label_files import own_name
 from segkit.video.decoding import VIDEO_SUFFIXES
 
 _FEATURES = ("features", "breakfastdata")
 _VIDEOS = ("videos", "frames")
 _LABELS = ("groundtruth", "segmentationcoarse", "labels", "annotations")
 _MAPPINGS = ("mapping", "mappping")  # the second is how TSA's code spells it
-_EXTENSIONS = (*LABEL_SUFFIXES, *FEATURE_SUFFIXES, *VIDEO_SUFFIXES, ".labelstudio")
 _DEPTH = 3
 SPLITS = {"train": "train", "training": "train", "val": "val", "validation": "val", "test": "val"}
 
@@ -141,10 +139,9 @@ def _one_each(files: Iterable[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def _without_extensions(path: Path) -> Path:
-    """A dot in a name, as in take.2, does not start an extension."""
-    while path.suffix.lower() in _EXTENSIONS:
-        path = path.with_suffix("")
-    return path
+    """Also without that of a video, as in take.avi.labels."""
+    path = path.with_name(own_name(path))
+    return path.with_suffix("") if path.suffix.lower() in VIDEO_SUFFIXES else path
 
 
 def find_layout(root: Path, aliases: tuple[str, ...]) -> Layout | None:

@@ -20,7 +20,7 @@ def common_length(name: str, frames: int, labelled: int) -> int:
         if frames > labelled:
             advice += ", and that an unlabelled end is marked as background"
         if frames > 4 * labelled:
-            advice += ". Spans in whole seconds need columns called start_seconds and end_seconds"
+            advice += ". If its whole numbers are seconds, pass --unit seconds"
         raise InputError(
             f"{name}: {frames} frames but {labelled} labels, a mismatch of more than {MAX_MISMATCH}. {advice}"
         )

@@ -13,12 +13,12 @@ from segkit.datasets.layout import child, folder_near
 from segkit.datasets.pairing import with_truth
 from segkit.formats.arrays import read_array
 from segkit.formats.files import files_under
-from segkit.formats.labels import read_labels
-from segkit.reading import Reader
+from segkit.label_files import read_labels
+from segkit.reading import InputOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class Penn(Reader):
+class Penn(InputOptions):
     """Short sports clips with phase labels, from their frames or else their 2-D joints."""
 
     source: Literal["auto", "frames", "joints"] = "auto"
@@ -44,10 +44,10 @@ class Penn(Reader):
 
     def load(self, entry: Entry) -> Recording:
         if "video" in entry.files:
-            recording = replace(self.read(entry.files["video"]), name=entry.name)
+            recording = replace(self.loader.read(entry.files["video"]), name=entry.name)
         else:
             series = Series.of(_poses(entry.files["joints"]), entry.files["joints"])
-            recording = Recording(entry.name, series, clock=self._clock(None))
+            recording = Recording(entry.name, series, clock=self.loader.clock(None))
         return with_truth(recording, read_labels(entry.files["labels"]))
 
 

@@ -14,8 +14,8 @@ from segkit.core.segmentation import BACKGROUND, Segmentation
 from segkit.datasets.folder import Folder
 from segkit.datasets.layout import Layout
 from segkit.formats.files import files_under, read_text, reading
-from segkit.formats.labels import read_mapping
-from segkit.formats.spans import Target, from_frames, from_names
+from segkit.formats.labels.mappings import read_mapping
+from segkit.formats.labels.spans import Target, from_frames, from_names
 
 _CUT_AND_MIX, _DRESSING, _SERVE = "cut_and_mix_ingredients", "prepare_dressing", "serve_salad"
 _INGREDIENTS = ("cucumber", "tomato", "cheese", "lettuce")

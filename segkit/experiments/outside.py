@@ -1,8 +1,10 @@
 """Scoring other tools' predictions from their files."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 from segkit.core.clock import Clock
@@ -11,8 +13,10 @@ from segkit.core.notes import collect_notes, note
 from segkit.core.segmentation import BACKGROUND, NO_LABEL, Segmentation
 from segkit.datasets.layout import LabelFolder
 from segkit.datasets.pairing import common_length
-from segkit.formats.labels import CLOCKED_SUFFIXES, read_labels, recordings_in
-from segkit.formats.spans import Target
+from segkit.formats.input_file import LabelOptions
+from segkit.formats.labels.naming import Names
+from segkit.formats.labels.spans import Target
+from segkit.label_files import LabelFile, own_name
 from segkit.metrics.matching import Case
 from segkit.metrics.protocols import protocol
 
@@ -24,6 +28,7 @@ def score_files(
     fps: float | None = None,
     background: str | None = None,
     activity: str | None = None,
+    options: LabelOptions | None = None,
 ) -> tuple[dict[str, float | None], int]:
     """The scores of a file or folder of predictions, and the number of recordings that they cover.
 
@@ -31,8 +36,9 @@ def score_files(
     """
     rules = protocol(protocol_name)
     cases = []
-    for place, predicted, true in _pairs(prediction, truth):
-        found, expected = _read_both(place, predicted, true, None if fps is None else Clock(fps))
+    opened = lru_cache(maxsize=4)(partial(LabelFile, options=options))
+    for place, predicted, true in _pairs(prediction, truth, opened):
+        found, expected = _read_both(place, opened(predicted), opened(true), None if fps is None else Clock(fps))
         cases.append(Case(found, expected, _activity(place, activity)))
     classes = {name.casefold() for case in cases for name in case.truth.classes}
     if rules.scope == "names" and not any(name.casefold() in classes for c in cases for name in c.prediction.classes):
@@ -45,52 +51,55 @@ def score_files(
     return {metric: values.mean for metric, values in scores.items()}, len(cases)
 
 
-def _pairs(prediction: Path, truth: Path) -> list[tuple[str, Path, Path]]:
+def _pairs(prediction: Path, truth: Path, opened: Callable[[Path], LabelFile]) -> list[tuple[str, Path, Path]]:
     """Each recording's place, with its predicted and its true file."""
     if prediction.is_dir():
         found = list(LabelFolder(prediction).places.items())
     else:
-        found = [(name, prediction) for name in recordings_in(prediction)]
+        found = [(name, prediction) for name in opened(prediction).names or [own_name(prediction)]]
     if not found:
         raise InputError(f"{prediction}: the folder holds no predictions")
     if not truth.is_dir():
-        if len(found) > 1 and len(recordings_in(truth)) == 1:
-            place = Target(truth.absolute().as_posix()).among(prediction, list(dict(found)))
-            found = [(place, dict(found)[place])]
+        if len(found) > 1 and len(opened(truth).recordings) == 1:
+            names = Names(place for place, _ in found)
+            fits = (names.find(name) for name in (*opened(truth).names, truth.absolute().as_posix()))
+            if (index := next((one for one in fits if one is not None), None)) is None:
+                raise InputError(f"{prediction}: it has {len(found)} recordings, and no single one is '{truth.name}'")
+            found = [found[index]]
         elif len(found) == 1 and prediction.is_file():  # its folder may tell which of several recordings it is
-            found = [(prediction.absolute().with_name(found[0][0]).as_posix(), prediction)]
+            found = [((prediction.absolute().parent / found[0][0]).as_posix(), prediction)]
         return [(place, path, truth) for place, path in found]
     truths, pairs = LabelFolder(truth), []
     for place, path in found:
         if (true := truths.find(place)) is None:
             raise InputError(f"{path}: {truth} has no file for '{place}'. Give the two the same name")
-        pairs.append((place if "/" in place else true.relative_to(truth).with_name(place).as_posix(), path, true))
+        pairs.append((place if "/" in place else (true.relative_to(truth).parent / place).as_posix(), path, true))
     if (spare := len(truths.places) - len({true for *_, true in pairs})) > 0:
         note(f"{spare} of the {len(truths.places)} files in {truth} have no prediction, and are not scored")
     return pairs
 
 
-def _read_both(name: str, predicted: Path, true: Path, given: Clock | None) -> tuple[Segmentation, Segmentation]:
+def _read_both(
+    name: str, predicted: LabelFile, true: LabelFile, given: Clock | None
+) -> tuple[Segmentation, Segmentation]:
     """Either file may lack the length or the clock, which the other then gives."""
-    first, other = _alone(name, predicted), _alone(name, true) if true.suffix.lower() in CLOCKED_SUFFIXES else None
-    own = [one.clock for one in (first, other) if one and one.clock]
+    own = [one.clock for file in (predicted, true) if (one := _alone(file, Target(name))) and one.clock]
+    own = [one for one in own if not one.assumed]
     clock = min(own, key=lambda one: one.edges is None, default=given)  # a bare rate does not say when frame 0 is
-    if first is None or first.clock is not clock:
-        with collect_notes():
-            first = read_labels(predicted, Target(name, None, clock))
-    truth = read_labels(true, Target(name, first.frames, clock))
-    found = read_labels(predicted, Target(name, truth.frames, clock))
+    first = _alone(predicted, Target(name, None, clock))
+    truth = true.of(Target(name, first.frames if first else None, clock))
+    found = predicted.of(Target(name, truth.frames, clock))
     with collect_notes() as notes:
-        length = common_length(str(predicted), found.frames, truth.frames)
+        length = common_length(str(predicted.path), found.frames, truth.frames)
     for text in notes:
         note(f"{Path(name).name}: {text}")
     return found.head(length), truth.head(length)
 
 
-def _alone(name: str, path: Path) -> Segmentation | None:
-    """The labels, if the file gives them without help."""
+def _alone(file: LabelFile, target: Target) -> Segmentation | None:
+    """The labels, if the file gives them without more help."""
     with collect_notes(), suppress(InputError):  # a faulty file is reported when it is read for its labels
-        return read_labels(path, Target(name))
+        return file.of(target)
     return None
 
 

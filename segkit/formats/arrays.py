@@ -1,5 +1,6 @@
 """Arrays in NumPy's and MATLAB's files, read without running any code."""
 
+import io
 import pickle
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +13,7 @@ from segkit.core.errors import InputError
 from segkit.formats.files import reading
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
+_MAPPED_FROM = 1 << 24  # bytes; a mapped file stays open, and a dataset may have thousands of small ones
 
 
 def read_array(path: Path, key: str | None, likely: tuple[str, ...]) -> NDArray[Any]:
@@ -19,18 +21,20 @@ def read_array(path: Path, key: str | None, likely: tuple[str, ...]) -> NDArray[
     suffix = path.suffix.lower()
     with reading(path, f"a {suffix} file"):
         if suffix == ".npy":
-            _check(np.load(path, mmap_mode="r").shape, path)
-            return np.load(path)
+            mapped = np.load(path, mmap_mode="c")  # a change to it stays in memory
+            _check(mapped.shape, path)
+            return np.asarray(mapped) if mapped.nbytes > _MAPPED_FROM else np.array(mapped)
         if suffix == ".npz":
             with np.load(path) as archive:
                 shapes = {name: _stored_shape(archive.zip.open(f"{name}.npy")) for name in archive.files}
                 return archive[_choose(path, shapes, key, likely)]
-        from scipy import io, sparse
+        from scipy import io as matlab_io
+        from scipy import sparse
 
-        if io.matlab.matfile_version(path)[0] == 2:
+        if matlab_io.matlab.matfile_version(path)[0] == 2:
             raise InputError(f"{path}: MATLAB's v7.3 format is not read. Save it with '-v7'")
-        name = _choose(path, {name: shape for name, shape, _ in io.whosmat(path)}, key, likely)
-        array = io.loadmat(path, variable_names=[name])[name]
+        name = _choose(path, {name: shape for name, shape, _ in matlab_io.whosmat(path)}, key, likely)
+        array = matlab_io.loadmat(path, variable_names=[name])[name]
         array = array.toarray() if sparse.issparse(array) else array
         return array[0] if len(array) == 1 else array  # MATLAB has no vectors, only single rows
 
@@ -40,6 +44,11 @@ def read_records(path: Path) -> dict[str, dict[str, Any]]:
     with reading(path, "a dictionary of arrays"), path.open("rb") as file:
         _stored_shape(file)
         return {str(name): dict(record) for name, record in _ArraysOnly(file, encoding="latin1").load().item().items()}
+
+
+def plain_values(pickled: bytes) -> Any:
+    """The lists, text and numbers in a pickle. One that asks for anything but those or arrays is refused."""
+    return _ArraysOnly(io.BytesIO(pickled), encoding="latin1").load()
 
 
 class _ArraysOnly(pickle.Unpickler):

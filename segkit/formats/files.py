@@ -11,20 +11,55 @@ from urllib.parse import quote
 from segkit.core.errors import InputError, SegkitError, unknown
 
 MAX_TEXT_BYTES = 4 << 30
+_START_BYTES = 1 << 18
+_BYTES_A_CELL = 40
+_LONGEST_TITLE = 300
 _SQLITE = b"SQLite format 3\0"
 
 
 def read_text(path: Path) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_path
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, with \\n at the end of each line."""
+    return _decoded(path, _within_limit(path).read_bytes())[0]
 
+
+def read_start(path: Path) -> tuple[str, str, bool]:
+    """The text of a file's first lines, its encoding, and whether its lines end in line feeds.
+
+    A file of more lines than the limit on frames is refused.
+    """
+    from segkit.core.arrays import MAX_DIMS, MAX_FRAMES
+
+    size = _within_limit(path).stat().st_size
+    with path.open("rb") as file:
+        start = file.read(_START_BYTES)
+        for _ in range(max(1, 20 - start.count(b"\n"))):
+            start += (line := file.readline(_BYTES_A_CELL * MAX_DIMS))
+            if len(line) == _BYTES_A_CELL * MAX_DIMS and b"\r" not in line:
+                raise InputError(f"{path}: a line is past the limit of {MAX_DIMS:,} dimensions")
+        start += file.read(len(start) % 2 * start.startswith(b"\xff\xfe"))  # the second byte of a line end in UTF-16
+        lines = start.count(b"\n")
+        may_be_too_long = 2 * lines * size > MAX_FRAMES * len(start)
+        while may_be_too_long and (block := file.read(1 << 20)):
+            lines += block.count(b"\n")
+            if lines > MAX_FRAMES + _LONGEST_TITLE:
+                raise InputError(f"{path}: past the limit of {MAX_FRAMES:,} frames. Subsample or split it")
+    return *_decoded(path, start), lines > 0
+
+
+def _decoded(path: Path, data: bytes) -> tuple[str, str]:
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = found.unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), found.original_encoding or "utf-8"
+
+
+def _within_limit(path: Path) -> Path:
     if existing(path).stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{path}: past the limit of {MAX_TEXT_BYTES >> 30} GB for text. Save it as .npy")
-    readings = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=4, preemptive_behaviour=False)
-    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # which any bytes pass for
-    if text is None:
-        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
-    return str(text)
+    return path
 
 
 def existing(path: Path) -> Path:

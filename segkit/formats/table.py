@@ -1,60 +1,84 @@
-"""Rows and cells of a text table or a spreadsheet."""
+"""The dialect and the rows of a text table."""
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from statistics import mode
+from typing import NamedTuple
 
 from segkit.core.errors import InputError
-from segkit.core.notes import note
-from segkit.formats.files import read_text, reading
+from segkit.formats.cells import is_number
 
-_BLANK = re.compile(r'[\s,;|"]*')
+_DELIMITERS = "\t;|,"  # commas come last, as they may be decimal marks
+_LINE = re.compile(r".*\n|.+")
+_QUOTED = re.compile(r'"[^"]*"')
+_HEAD_ROWS = 300
+_HEAD_CELLS = 20_000
+
+
+class Row(NamedTuple):
+    """A row's cells without the spaces around them, and the line on which it starts, from 1."""
+
+    line: int
+    cells: list[str]
 
 
 @dataclass(frozen=True)
 class Table:
-    """The rows that are not empty, with their line numbers. A `delimiter` of None means runs of spaces."""
+    """Text with one delimiter between its cells. None stands for runs of spaces."""
 
     path: Path
-    lines: list[str]
-    numbers: list[int]
+    text: str
     delimiter: str | None
+    is_sheet: bool = False
+    """Whether it comes from a workbook, whose rows end with their last filled cell."""
 
-    def __len__(self) -> int:
-        return len(self.lines)
+    @classmethod
+    def of(cls, path: Path, text: str) -> "Table":
+        """The table whose delimiter most lines below any title hold. Of several, the one that parts most numbers."""
+        filled = (match[0].strip(" \n") for match in _LINE.finditer(text) if not match[0].isspace())
+        lines = [line[:400] for line in islice(filled, _HEAD_ROWS)]
+        body = _QUOTED.sub("", "\n".join(lines[len(lines) // 2 :]) if _pairs_quotes(lines) else "\n".join(lines))
+        rows = body.split("\n")
+        common = (mark for mark in _DELIMITERS if 2 * sum(mark in row for row in rows) > len(rows))
+        return cls(path, text, max(common, key=lambda mark: sum(map(is_number, rows[-1].split(mark))), default=None))
 
-    def cells(self, row: int) -> list[str]:
-        line = self.lines[row] if self.delimiter else self.lines[row].replace("\t", " ").strip()
+    def lines(self) -> Iterator[str]:
+        return (match[0] for match in _LINE.finditer(self.text))
+
+    def all_rows(self) -> Iterator[Row]:
+        """Every row, the empty ones too."""
+        lines = self.lines() if self.delimiter else (line.replace("\t", " ").strip() + "\n" for line in self.lines())
+        reader, line = csv.reader(lines, delimiter=self.delimiter or " ", skipinitialspace=True), 1
         try:
-            cells = next(csv.reader([line], delimiter=self.delimiter or " ", skipinitialspace=True))
+            for cells in reader:
+                yield Row(line, [cell.strip() for cell in cells])
+                line = reader.line_num + 1
         except csv.Error as error:
-            raise self.error(row, str(error)) from error
-        return [cell.strip() for cell in cells]
+            raise self.error(line, str(error)) from error
 
-    def sample(self, count: int) -> range:
-        """About `count` rows from all over the table, last first."""
-        return range(len(self) - 1, -1, -max(1, len(self) // count))
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything."""
+        return (row for row in self.all_rows() if any(row.cells))
 
-    def error(self, row: int, problem: str) -> InputError:
-        return InputError(f"{self.path}, line {self.numbers[row]}: {problem}")
+    @cached_property
+    def head(self) -> list[Row]:
+        """The first rows that hold anything: enough to find a title, a header and what the columns hold."""
+        rows, cells = [], 0
+        for row in islice(self.rows(), _HEAD_ROWS):
+            rows.append(row)
+            cells += len(row.cells)
+            if cells > _HEAD_CELLS and len(rows) >= 12:
+                break
+        if not rows:
+            raise InputError(f"{self.path}: the file is empty")
+        return rows
 
-
-def read_table(path: Path, sheet: str | None = None) -> Table:
-    spreadsheet = path.suffix.lower() == ".xlsx"
-    rows = _sheet_lines(path, sheet) if spreadsheet else read_text(path).splitlines()
-    delimiter = "\t" if spreadsheet else _usual_delimiter(rows)
-    if delimiter and not spreadsheet and any(line.count('"') % 2 for line in rows if '"' in line):
-        with reading(path, "a table"):
-            rows = _whole_rows(rows, delimiter)
-    numbers = [number for number, line in enumerate(rows, 1) if not _BLANK.fullmatch(line)]
-    if not numbers:
-        raise InputError(f"{path}: the file is empty")
-    within = range(numbers[min(3, len(numbers) - 1)], numbers[-1])  # below any title
-    if hollow := [number for number in sorted(set(within) - set(numbers)) if rows[number - 1].strip(" ")]:
-        note(f"{path.name}: {len(hollow)} rows of empty cells, from line {hollow[0]}, do not count as frames")
-    return Table(path, [rows[number - 1] for number in numbers], numbers, delimiter)
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.path}, line {line}: {problem}")
 
 
 def key(name: str) -> str:
@@ -62,45 +86,6 @@ def key(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
-def _whole_rows(lines: list[str], delimiter: str) -> list[str]:
-    """A row whose quoted cell runs over several lines is joined onto its first, and leaves the others empty."""
-    reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), list[str]()
-    for _ in reader:
-        spanned = lines[len(rows) : reader.line_num]
-        unclosed = (row := " ".join(spanned)).count('"') % 2
-        rows += spanned if unclosed else [row, *[""] * (len(spanned) - 1)]
-    return rows
-
-
-def _usual_delimiter(rows: list[str]) -> str | None:
-    lines = [line for line in rows if not _BLANK.fullmatch(line)]
-    return mode(map(_delimiter, lines[:: -max(1, len(lines) // 9)])) if lines else None
-
-
-def _delimiter(line: str) -> str | None:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", "|", ","]  # commas come last, as they may be decimal marks
-    try:
-        return sniffer.sniff(line.strip(" ")[:400], "".join(sniffer.preferred)).delimiter
-    except csv.Error:
-        return None
-
-
-def _sheet_lines(path: Path, sheet: str | None) -> list[str]:
-    from openpyxl import load_workbook
-
-    with reading(path, "a spreadsheet"), path.open("rb") as file:
-        filled = {}
-        for page in load_workbook(file, read_only=True, data_only=True).worksheets:
-            page.reset_dimensions()  # some programs state them wrongly
-            rows = list(page.values) if sheet in (None, page.title) else []
-            if any(cell is not None for row in rows for cell in row):
-                filled[page.title] = rows
-    if len(filled) > 1:
-        raise InputError(f"{path}: several sheets hold data ({', '.join(filled)}). Choose one with --key")
-    if sheet and not filled:
-        raise InputError(f"{path}: no sheet '{sheet}' with data")
-    rows = next(iter(filled.values()), [])
-    width = max(map(len, rows), default=0)
-    cells = (["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in rows)
-    return ["\t".join(row + [""] * (width - len(row))) for row in cells]
+def _pairs_quotes(lines: list[str]) -> bool:
+    """Whether no quoted cell runs over several lines."""
+    return not any(line.count('"') % 2 for line in lines)

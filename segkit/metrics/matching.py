@@ -9,7 +9,7 @@ import numpy as np
 
 from segkit.core.arrays import Ints
 from segkit.core.errors import InputError
-from segkit.core.segmentation import NO_LABEL, Segmentation
+from segkit.core.segmentation import NO_DATA, NO_LABEL, Segmentation
 
 BackgroundRule = Literal["class", "pinned", "deleted"]
 _MAX_PAIRS = 50_000_000
@@ -105,7 +105,9 @@ def _indexed(many: Sequence[Segmentation]) -> tuple[list[str], list[Ints]]:
     places: dict[str, int] = {}
     frames = []
     for one in many:
-        names = {i: "" if i == NO_LABEL else str(one.name(i)).casefold() for i in dict.fromkeys(one.ids.tolist())}
+        names = {
+            i: "" if i in (NO_LABEL, NO_DATA) else str(one.name(i)).casefold() for i in dict.fromkeys(one.ids.tolist())
+        }
         indices = {i: places.setdefault(name, len(places)) for i, name in names.items()}
         frames.append(np.repeat([indices[i] for i in one.ids.tolist()], np.diff(one.bounds)))
     return list(places), frames

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from segkit.core.errors import SegkitError, UsageError, describe, unknown
 
-KINDS = ("dataset", "distance", "kernel", "method", "clusterer", "learner", "encoder")
+KINDS = ("dataset", "distance", "kernel", "method", "clusterer", "learner", "encoder", "reader")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from segkit.formats.files import relative_url
-from segkit.formats.segment_files import Annotation, segment_records, stated_rate
+from segkit.formats.labels.segment_files import Annotation, segment_records, stated_rate
 from segkit.reports.pages import write_page
 from segkit.reports.style import COLOURS
 from segkit.video.decoding import plays_in_browsers

@@ -1,16 +1,16 @@
 """Writing segments in the type of file that a path or `--as` names."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from segkit.core.errors import InputError, UsageError, unknown
-from segkit.formats import label_studio, segment_files
-from segkit.formats.elan import write_elan
 from segkit.formats.files import guard_outputs, replacing
-from segkit.formats.segment_files import Annotation
-from segkit.formats.webvtt import write_webvtt
+from segkit.formats.labels import label_studio, segment_files
+from segkit.formats.labels.elan import write_elan
+from segkit.formats.labels.segment_files import Annotation
+from segkit.formats.labels.webvtt import write_webvtt
 from segkit.reports.editor import write_editor
 from segkit.reports.overview import write_timelines
 
@@ -40,6 +40,7 @@ _SUFFIXES = {kind: f".{kind}" for kind in _FOR_MANY | _FOR_ONE} | {"labelstudio"
 class Destination:
     """Where each recording's segments will go. It is checked when it is made, before any work."""
 
+    output: Path
     kind: str
     paths: dict[str, Path]
 
@@ -63,7 +64,16 @@ class Destination:
             raise UsageError(f"the recording '{outside[0]}' would be written outside {output}")
         beside = [path.with_suffix(".xml") for path in paths.values() if kind == "labelstudio"]
         guard_outputs([*paths.values(), *beside], force, inputs)
-        return cls(kind, paths)
+        return cls(output, kind, paths)
+
+    def with_more(self, names: Sequence[str], force: bool, inputs: Iterable[Path]) -> "Destination":
+        """With places for recordings whose names became known only when their file was read."""
+        return replace(self, paths=self.paths | self.of(self.output, self.kind, names, force, inputs).paths)
+
+    @property
+    def folders(self) -> list[Path]:
+        """The output, if it is a folder."""
+        return [] if self.output in self.paths.values() else [self.output]
 
     def write(self, annotations: Sequence[Annotation]) -> list[Path]:
         files: dict[Path, list[Annotation]] = {}

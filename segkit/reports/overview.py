@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segkit.core.segmentation import Segmentation
-from segkit.formats.segment_files import Annotation
+from segkit.formats.labels.segment_files import Annotation
 from segkit.reports.style import canvas, fill, palette, save
 from segkit.summaries import summary, transitions
 

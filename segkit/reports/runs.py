@@ -6,7 +6,7 @@ from typing import Any
 
 from segkit.experiments.scoring import Result
 from segkit.experiments.tasks import TASKS
-from segkit.formats.segment_files import segment_records
+from segkit.formats.labels.segment_files import segment_records
 from segkit.reports.grid import Figure, Grid
 from segkit.reports.scores import EQUAL_SPLIT, score_grid
 from segkit.store.records import Outcome, Run

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segkit.core.segmentation import BACKGROUND, UNKNOWN, Segmentation
+from segkit.core.segmentation import NO_ACTION, Segmentation
 from segkit.formats.files import natural, replacing
 
 if TYPE_CHECKING:
@@ -32,9 +32,10 @@ def palette(results: Iterable[Segmentation]) -> dict[str, int]:
     A label that is a number takes that look. Names take theirs in alphabetical order, with those of no action last.
     """
     labels = {str(found.name(label)) for found in results for label in set(found.ids.tolist())}
-    ordered = sorted(labels, key=lambda label: (label in (BACKGROUND, UNKNOWN), natural(label.casefold())))
-    numbered = all(label.isdecimal() for label in labels)
-    return {label: int(label) if numbered else index for index, label in enumerate(ordered)}
+    ordered = sorted(labels, key=lambda label: (label in NO_ACTION, natural(label.casefold())))
+    if not all(label.isdecimal() or label in NO_ACTION for label in labels):
+        return {label: index for index, label in enumerate(ordered)}
+    return {label: int(label) if label.isdecimal() else len(COLOURS) - 1 for label in labels}
 
 
 def fill(index: int) -> dict[str, Any]:

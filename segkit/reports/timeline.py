@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segkit.formats.segment_files import Annotation
+from segkit.formats.labels.segment_files import Annotation
 from segkit.reports.grid import Figure, Grid, plain
 from segkit.reports.style import colour
 

@@ -19,12 +19,12 @@ from segkit.core.progress import advance
 from segkit.core.recording import Recording, Series
 from segkit.core.source import source_digest
 from segkit.formats.files import digest, existing, reading, replacing
-from segkit.video.decoding import clock_of, count_frames, nominal_rate
+from segkit.video.decoding import clock_of, count_frames, describe_losses, nominal_rate
 from segkit.video.sampling import Sampler, nearest_in_shot
 
 _BATCH = 32
 _LEAST_RATE = 5  # rows a second, which show a step of about a second
-_CACHE_VERSION = 2  # goes up whenever features change through code outside the encoder's own module
+_CACHE_VERSION = 3  # goes up whenever features change through code outside the encoder's own module
 
 
 def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
@@ -35,7 +35,7 @@ def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
     entry = cache_folder() / f"{_key(path if path.is_dir() else existing(path), encoder, budget)}.npz"
     held = None
     with suppress(InputError), reading(entry, "a cache entry"), np.load(entry) as archive:
-        held = {name: archive[name] for name in ("features", "frames", "seconds", "starts")}
+        held = {name: archive[name] for name in ("features", "frames", "seconds", "starts", "lost")}
     if held is None:
         held = _extract(path, encoder, budget)
         try:
@@ -46,6 +46,8 @@ def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
     series, seconds = Series(held["features"], held["frames"]), held["seconds"]
     if len(series) < len(seconds):
         note(f"{len(series):,} of {len(seconds):,} frames were sampled; a higher --budget takes more")
+    if losses := describe_losses(seconds, held["lost"]):
+        note(f"{path}: {losses}")
     name = path.name if path.is_dir() else path.stem
     return Recording(name, series, length=len(seconds), clock=clock_of(seconds), edges=held["starts"])
 
@@ -98,7 +100,8 @@ def _extract(path: Path, encoder: Any, budget: int) -> dict[str, Any]:
     if features.dtype != np.uint8:  # pixels stay bytes
         features = as_features(features.astype(np.float32), f"the features of {path}")
     seconds = np.array(sampler.seconds)
-    return {"features": features, "frames": np.arange(0, len(seconds), step), "seconds": seconds, "starts": starts}
+    frames, lost = np.arange(0, len(seconds), step), np.array(sampler.lost)
+    return {"features": features, "frames": frames, "seconds": seconds, "starts": starts, "lost": lost}
 
 
 def _encoded(encode: Callable[[np.ndarray, np.ndarray], Any], frames: np.ndarray, previous: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Videos and pictures made from results. They carry no sound."""
 
 import base64
+import glob
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -23,15 +25,26 @@ WITHOUT_RATE = Clock(25.0)
 
 
 def write_clips(video: Path, found: Segmentation, folder: Path, name: str, force: bool) -> list[Path]:
-    """One MP4 a segment, cut exactly at its frames."""
+    """One MP4 a segment, cut exactly at its frames. With `force`, this recording's earlier clips are deleted."""
     labels = (re.sub(r"[^\w-]+", "_", str(segment.label))[:60] for segment in found.segments)
     paths = [folder / f"{name}-{i:03}-{label}.mp4" for i, label in enumerate(labels, 1)]
     guard_outputs(paths, force, [video])
-    frames = frames_of(video)
+    frames, mark = frames_of(video), f"a clip that segkit cut from {name}"
     for segment, path in zip(found.segments, paths, strict=True):
         pictures = (frame.pixels() for frame in islice(frames, segment.end - segment.start))
-        _write(path, pictures, found.clock or WITHOUT_RATE, segment.start)
+        _write(path, pictures, found.clock or WITHOUT_RATE, segment.start, mark)
+    earlier = set(folder.glob(f"{glob.escape(name)}-*.mp4")) - set(paths) if force else ()
+    for path in earlier:
+        if _comment(path) == mark:
+            path.unlink()
     return paths
+
+
+def _comment(video: Path) -> str | None:
+    av = extra("av")
+    with suppress(av.FFmpegError), av.open(str(video.absolute()), format="mp4") as container:
+        return container.metadata.get("comment")
+    return None
 
 
 def write_side_by_side(first: Path, second: Path, mapping: Ints, clock: Clock | None, path: Path) -> None:
@@ -77,12 +90,13 @@ def _at(video: Path, wanted: Iterable[int], size: tuple[int, int]) -> Iterator[n
         yield pixels
 
 
-def _write(path: Path, pictures: Iterable[np.ndarray], clock: Clock, first: int = 0) -> None:
+def _write(path: Path, pictures: Iterable[np.ndarray], clock: Clock, first: int = 0, comment: str = "") -> None:
     av = extra("av")
     with (
         replacing(path) as scratch,
         av.open(str(scratch.absolute()), "w", options={"movflags": "+faststart"}) as container,
     ):
+        container.metadata["comment"] = comment
         stream = container.add_stream("h264", Fraction(clock.fps).limit_denominator(1001), {"preset": "veryfast"})
         stream.codec_context.time_base = Fraction(1, _TICKS)
         for i, picture in enumerate(pictures):

@@ -21,6 +21,7 @@ class Sampler:
 
     Attributes:
         seconds: The time of every frame that has been decoded.
+        lost: The time of every frame that could not be.
         starts: For each sample, the first frame that it stands for: a cut, or else the frame halfway from the last.
         cuts: The samples that follow a cut.
     """
@@ -29,6 +30,7 @@ class Sampler:
     size: int
     step: int
     seconds: list[float] = field(default_factory=list)
+    lost: list[float] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     cuts: list[int] = field(default_factory=list)
 
@@ -46,7 +48,7 @@ class Sampler:
     def _pairs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         between, differences = deque[Frame](maxlen=_MOST_HELD), deque[float]([0.0], maxlen=15)
         last: np.ndarray | None = None
-        for index, frame in enumerate(frames_of(self.path)):
+        for index, frame in enumerate(frames_of(self.path, self.lost)):
             self.seconds.append(frame.seconds)
             if index % self.step:
                 between.append(frame)

@@ -1,7 +1,7 @@
 """From labelled spans, however a file counts them, to a Segmentation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +15,7 @@ from segkit.core.notes import note
 from segkit.core.segmentation import BACKGROUND, Segmentation
 
 Span = tuple[float, float, str]
+UNPRINTABLE = re.compile("[\\x00-\\x1f\\ud800-\\udfff\\ufffe\\uffff]")
 
 
 @dataclass(frozen=True)
@@ -26,40 +27,38 @@ class Target:
     frames: int | None = None
     clock: Clock | None = None
     partial: bool = False
-    """Whether the file may label single moments. A name in it must then fit, even if it is the only one."""
-
-    def among(self, path: Path, names: Sequence[str]) -> str:
-        """Which of the recordings that a file describes is this one."""
-        held = list(dict.fromkeys(names))
-        fits = [_fit(name, self.name or "") for name in held]
-        if (len(held) != 1 or self.partial) and (not any(fits) or fits.count(max(fits)) > 1):
-            raise SeveralRecordingsError(path, held, self.name and Path(self.name).name)
-        return held[fits.index(max(fits))]
+    """Whether the file may label single moments."""
 
 
-def _fit(name: str, wanted: str) -> tuple[int, ...]:
-    """How well two paths end alike: the parts they share, then equal extensions, then all of `name`. Empty if not."""
-    ours, theirs = (re.split(r"[/\\]", one.casefold())[::-1] for one in (name, wanted))
-    endings = [{parts[0], Path(parts[0]).stem} for parts in (ours, theirs)]
-    if not wanted or (ours[0] not in endings[1] and theirs[0] not in endings[0]):
-        return ()
-    folders = next((i for i, (a, b) in enumerate(zip(ours[1:], theirs[1:], strict=False)) if a != b), None)
-    if folders is None:  # one is the end of the other
-        return min(len(ours), len(theirs)), ours[0] == theirs[0], len(ours) <= len(theirs)
-    return 1 + folders, False, False
+@dataclass(frozen=True)
+class Labels:
+    """One recording's labels as a reader found them. Most need the recording's length or clock to become frames.
+
+    Attributes:
+        on: Places them on a recording's frames.
+        name: What the file calls the recording, if anything.
+        media: The name of its video, if the file gives that too.
+    """
+
+    on: Callable[[Target], Segmentation]
+    name: str = ""
+    media: str = ""
+
+    @classmethod
+    def fixed(cls, segments: Segmentation, name: str = "") -> "Labels":
+        """Labels that are in frames already."""
+        return cls(lambda _: segments, name)
 
 
-class SeveralRecordingsError(InputError):
-    def __init__(self, path: Path, names: list[str], wanted: str | None) -> None:
-        listed = ", ".join(map(repr, names[:5]))
-        super().__init__(f"{path}: it describes {len(names)} recordings ({listed}), and no single one is '{wanted}'")
-        self.names = names
+def overlap(spans: Sequence[Span]) -> bool:
+    """Whether a span starts before another has ended."""
+    return any(after[0] < before[1] for before, after in pairwise(sorted(spans)))
 
 
 def from_names(path: Path, names: Sequence[str], lengths: Sequence[int] | None = None) -> Segmentation:
     """From one name a frame, or a run. Names that differ only in letter case or spacing are one label."""
     spelling: dict[str, str] = {}
-    tidy = {name: " ".join(re.sub(r"[\x00-\x1f]", " ", name).split()) for name in dict.fromkeys(names)}
+    tidy = {name: " ".join(UNPRINTABLE.sub(" ", name).split()) for name in dict.fromkeys(names)}
     same = {name: spelling.setdefault(text.casefold(), text) for name, text in tidy.items()}
     if merged := [text for name, text in tidy.items() if same[name] != text]:
         note(f"{path.name}: '{merged[0]}' is read as '{spelling[merged[0].casefold()]}'")
@@ -115,18 +114,3 @@ def from_counts(path: Path, spans: Sequence[Span], target: Target) -> Segmentati
     shifted = [(start, end + (target.partial and start == end), name) for start, end, name in shifted]
     has_gaps = any(join > 1 for join in joins) or shifted[0][0] > 0
     return from_frames(path, shifted, target.frames if has_gaps else None)
-
-
-def from_whole_numbers(path: Path, spans: Sequence[Span], target: Target, decimals: bool) -> Segmentation:
-    """From spans without a unit. 2 is a frame and, with `decimals`, 2.0 a second, unless only the other fits."""
-    if target.clock is None or target.frames is None:
-        return (from_seconds if decimals and target.clock else from_counts)(path, spans, target)
-    last = min(max(end for _, end, _ in spans), 1e9)
-    as_seconds = int(target.clock.frames(last))
-    nearer = abs(as_seconds - target.frames) <= abs(last - target.frames)
-    if decimals and nearer:
-        return from_seconds(path, spans, target)
-    if 4 * last < target.frames <= 2 * as_seconds and target.clock.frames(last - 1) <= target.frames:
-        note(f"{path.name}: its spans fit the recording as seconds, not as frames, and are read so")
-        return from_seconds(path, spans, target)
-    return from_counts(path, spans, target)

@@ -10,8 +10,8 @@ from segkit.core.arrays import MAX_FRAMES
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError
 from segkit.core.segmentation import Segmentation
-from segkit.formats.segment_files import Annotation
-from segkit.formats.spans import Span, Target, from_seconds
+from segkit.formats.labels.segment_files import Annotation
+from segkit.formats.labels.spans import UNPRINTABLE, Span, Target, from_seconds
 
 MARKS = "segkit_frames"
 
@@ -28,7 +28,9 @@ def in_milliseconds(annotation: Annotation) -> tuple[list[tuple[int, int, str]],
     marks, times = dict(zip(every, frames, strict=True)), every[-len(found.bounds) :]
     if times[0] < 0 or len(set(times)) < len(times):
         raise InputError(f"{annotation.name}: a segment is before time 0 or under a millisecond. Write .csv or .json")
-    spans = [(times[i], times[i + 1], str(segment.label)) for i, segment in enumerate(found.segments)]
+    spans = [
+        (times[i], times[i + 1], UNPRINTABLE.sub(" ", str(segment.label))) for i, segment in enumerate(found.segments)
+    ]
     return spans, " ".join(f"{frame}@{time}" for time, frame in sorted(marks.items()))
 
 

@@ -11,7 +11,7 @@ from segkit.core.clock import Clock
 from segkit.core.errors import InputError
 from segkit.core.notes import note
 from segkit.core.segmentation import Segmentation
-from segkit.formats.spans import Target
+from segkit.formats.labels.spans import Target
 
 
 def with_stated_times(

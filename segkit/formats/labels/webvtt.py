@@ -2,14 +2,14 @@
 
 import html
 import re
+from functools import partial
 from pathlib import Path
 
-from segkit.core.segmentation import Segmentation
 from segkit.formats.cells import moment
-from segkit.formats.files import read_text, reading
-from segkit.formats.segment_files import Annotation
-from segkit.formats.spans import Target
-from segkit.formats.timed import MARKS, from_timed, in_milliseconds
+from segkit.formats.input_file import InputFile
+from segkit.formats.labels.segment_files import Annotation
+from segkit.formats.labels.spans import Labels
+from segkit.formats.labels.timed import MARKS, from_timed, in_milliseconds
 
 _CUE = re.compile(r"^(\S+)[ \t]+-->[ \t]+(\S+).*\n((?:.+\n?)+)", re.M)
 
@@ -20,14 +20,17 @@ def write_webvtt(path: Path, annotation: Annotation) -> None:
     path.write_text("\n\n".join(["WEBVTT", f"NOTE {MARKS} {marks}", *cues]) + "\n", encoding="utf-8")
 
 
-def read_webvtt(path: Path, target: Target) -> Segmentation:
-    with reading(path, "WebVTT"):
-        text = "\n".join(line.strip() for line in read_text(path).splitlines())
-        spans = [
-            (moment(a), moment(b), html.unescape(re.sub("<[^<>]*>", "", label))) for a, b, label in _CUE.findall(text)
-        ]
+class WebVTT:
+    """WebVTT, with a cue for each segment."""
+
+    suffixes = (".vtt",)
+
+    def read_labels(self, file: InputFile) -> list[Labels]:
+        text = "\n".join(line.strip() for line in file.text.split("\n"))
+        cues = _CUE.findall(text)
+        spans = [(moment(a), moment(b), html.unescape(re.sub("<[^<>]*>", "", label))) for a, b, label in cues]
         marks = re.search(f"^NOTE {MARKS} (.*)", text, re.M)
-        return from_timed(path, spans, marks and marks[1], target)
+        return [Labels(partial(from_timed, file.path, spans, marks and marks[1]))]
 
 
 def _stamp(milliseconds: int) -> str:

@@ -1,19 +1,20 @@
-"""Segments as JSON, segkit's own or Label Studio's, as a table, and as one label a frame."""
+"""Segments as segkit's own JSON, as a table, and as one label a frame."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from segkit.core.errors import InputError
 from segkit.core.segmentation import Segment, Segmentation
 from segkit.formats.cells import csv_text, inert
-from segkit.formats.files import read_text, reading
-from segkit.formats.label_studio import read_tasks
-from segkit.formats.spans import Target, from_frames
-from segkit.formats.stated_times import with_stated_times
+from segkit.formats.input_file import InputFile
+from segkit.formats.labels.spans import Labels, Target, from_frames
+from segkit.formats.labels.stated_times import with_stated_times
 
 
 @dataclass(frozen=True)
@@ -80,21 +81,26 @@ def write_frame_array(path: Path, annotation: Annotation) -> None:
         np.save(file, np.repeat([segment.label for segment in found.segments], np.diff(found.bounds)))
 
 
-def read_json(path: Path, target: Target) -> Segmentation:
-    with reading(path, "segments in segkit's or Label Studio's JSON"):
-        held = json.loads(read_text(path))
-        records = held if isinstance(held, list) else [held]
-        if "data" in records[0]:
-            return read_tasks(path, records, target)
-        if "start" in records[0]:  # the segments alone
-            records = [{"segments": records}]
-        names = [str(record.get("name", path.stem)) for record in records]
-        record = records[names.index(target.among(path, names))] if "name" in records[0] or records[1:] else records[0]
-        segments = record["segments"]
-        spans = [(_whole(s["start"]), _whole(s["end"]), str(s["label"])) for s in segments]
-        found = from_frames(path, spans, record.get("frames") and _whole(record["frames"]))
-        marks = [(s[edge], s.get(f"{edge}_seconds")) for s in segments for edge in ("start", "end")]
-        return with_stated_times(path, found, marks, record.get("fps"), target)
+class SegmentsJson:
+    """segkit's own JSON, or a list of objects with a start, an end and a label."""
+
+    suffixes = (".json",)
+
+    def read_labels(self, file: InputFile) -> list[Labels]:
+        records = file.json if isinstance(file.json, list) else [file.json]
+        records = [{"segments": records}] if records and "start" in records[0] else records
+        if not all("segments" in record for record in records):
+            raise InputError(f"{file.path}: the JSON is neither segkit's nor Label Studio's")
+        return [Labels(partial(_placed, file.path, record), str(record.get("name", ""))) for record in records]
+
+
+def _placed(path: Path, record: dict[str, Any], target: Target) -> Segmentation:
+    """A segment whose label is null has none."""
+    segments = record["segments"]
+    spans = [(_whole(s["start"]), _whole(s["end"]), str(s["label"])) for s in segments if s["label"] is not None]
+    found = from_frames(path, spans, _whole(record.get("frames") or max((s["end"] for s in segments), default=0)))
+    marks = [(s[edge], s.get(f"{edge}_seconds")) for s in segments for edge in ("start", "end")]
+    return with_stated_times(path, found, marks, record.get("fps"), target)
 
 
 def _whole(value: Any) -> int:

@@ -1,0 +1,1 @@
+"""The readers of tables, arrays and tracked poses."""

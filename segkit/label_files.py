@@ -1,0 +1,125 @@
+"""Label files of every kind: finding them, and reading all the recordings that one describes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from segkit.core.clock import Clock
+from segkit.core.errors import InputError
+from segkit.core.segmentation import Segmentation
+from segkit.formats.files import existing, files_under, reading
+from segkit.formats.input_file import FileOptions, InputFile, LabelOptions
+from segkit.formats.labels.naming import Names
+from segkit.formats.labels.spans import Labels, Target, from_seconds
+from segkit.registry.readers import reader_of, suffixes
+
+_BESIDE_LABELS = (".xml", ".pfsx", ".bak", ".html", ".png", ".pdf", ".svg")
+
+
+class LabelFile:
+    """The labels of every recording in a file, which is parsed once.
+
+    Args:
+        path: The file.
+        options: Which of its labels are meant.
+        partial: Whether they guide a segmentation. They may then mark single moments.
+    """
+
+    def __init__(self, path: Path, options: LabelOptions | None = None, partial: bool = False) -> None:
+        self.path, self._partial = path, partial
+        chosen: Any = {name: getattr(options, name, None) for name in (*LabelOptions.__dataclass_fields__, "reader")}
+        file = InputFile(existing(path), FileOptions(**chosen))
+        if file.suffix in (".html", ".htm"):
+            raise InputError(f"{path}: a page holds no labels to read. Open it, save them as JSON, and give that file")
+        with reading(path, "labels"):
+            if (reader := reader_of(file, "read_labels")) is None:
+                raise InputError(f"{path}: it holds no labels in a format that segkit or a plugin reads")
+            self.recordings = as_labels(path, reader.read_labels(file))
+        if not self.recordings:
+            raise InputError(f"{path}: no labelled segment")
+        self._names = [Names(one.name for one in self.recordings), Names(one.media for one in self.recordings)]
+
+    @property
+    def names(self) -> list[str]:
+        """What the file calls its recordings. Empty if it does not name its only one."""
+        return [one.name for one in self.recordings if one.name]
+
+    def of(self, target: Target) -> Segmentation:
+        """The labels of the file's only recording, or of the one whose name best fits the target's."""
+        places = (names.find(target.name or "") for names in self._names)
+        place = next((one for one in places if one is not None), None) if self.recordings[1:] else 0
+        if place is None:
+            listed = ", ".join(map(repr, self.names[:5]))
+            count, wanted = len(self.recordings), Path(target.name or "").name
+            raise InputError(
+                f"{self.path}: it describes {count} recordings ({listed}), and no single one is '{wanted}'"
+            )
+        return self.placed(self.recordings[place], target)
+
+    def placed(self, labels: Labels, target: Target) -> Segmentation:
+        """One of `recordings`, on the target's frames."""
+        with reading(self.path, "labels"):
+            return labels.on(replace(target, partial=self._partial))
+
+
+def read_labels(path: Path, target: Target | None = None, options: LabelOptions | None = None) -> Segmentation:
+    """The named segments of one recording in a file, whatever its format."""
+    return LabelFile(path, options).of(target or Target(path.stem))
+
+
+def read_all(
+    paths: Sequence[Path], fps: float | None = None, options: LabelOptions | None = None
+) -> dict[str, Segmentation]:
+    """Every recording that those files and folders describe, by name. `fps` serves the files that give no rate."""
+    found, clock = dict[str, Segmentation](), Clock(fps) if fps else None
+    for place, path in label_files(paths).items():
+        file = LabelFile(path, options)
+        for labels in file.recordings:
+            try:
+                alone = file.placed(labels, Target())
+            except InputError:  # it may count seconds and need the rate; any other fault is raised again
+                alone = None
+            read = alone if alone and (alone.clock or not clock) else file.placed(labels, Target(clock=clock))
+            name = labels.name or place
+            found[f"{place}: {name}" if name in found else name] = replace(read, clock=read.clock or clock)
+    return found
+
+
+def label_files(paths: Sequence[Path], recordings: Iterable[Path] = ()) -> dict[str, Path]:
+    """The label files among and below those paths, each by its name or, if that is not unique, with its folder's.
+
+    Any of the `recordings` that lie in those folders are passed over.
+    """
+    files, others = [], {path.resolve() for path in recordings}
+    for path in paths:
+        inside = [one for one in files_under(path) if one.resolve() not in others] if path.is_dir() else []
+        found = [one for one in inside if one.suffix.lower() not in _BESIDE_LABELS and one.stem.lower() != "readme"]
+        if path.is_dir() and not found:
+            raise InputError(f"{path}: the folder holds no label file")
+        files += found or [existing(path)]
+    uses = Counter(map(own_name, files))
+    names = [own_name(one) if uses[own_name(one)] == 1 else f"{one.parent.name}/{one.name}" for one in files]
+    return dict(zip(names if len(set(names)) == len(names) else map(str, files), files, strict=True))
+
+
+def own_name(path: Path) -> str:
+    """The file's name without its extensions. A dot in a name, as in take.2, does not start one."""
+    while path.suffix.lower() in (".labels", ".label", ".lab", ".gt", ".labelstudio") or any(
+        path.suffix.lower() in suffixes(method) for method in ("read_labels", "read")
+    ):
+        path = path.with_suffix("")
+    return path.name
+
+
+def as_labels(path: Path, held: Any, name: str = "") -> list[Labels]:
+    """What a reader gave, in any of the forms that `LabelReader` allows."""
+    if isinstance(held, Mapping):
+        return [labels for own, one in held.items() for labels in as_labels(path, one, str(own))]
+    if isinstance(held, Segmentation):
+        return [Labels.fixed(held, name)]
+    if all(isinstance(one, Labels) for one in held):
+        return list(held)
+    return [Labels(partial(from_seconds, path, [(start, end, str(label)) for start, end, label in held]), name)]
