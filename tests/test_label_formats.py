@@ -134,6 +134,11 @@ def test_uneven_frames_reach_label_studio_by_their_times():
     "content",
     [
         "onset\tduration\ttrial_type\n0.4\t1.6\tpour\n2.0\t2.0\tstir\n",
+        "onset,duration,description\n0.4,1.6,pour\n2.0,2.0,stir\n",
+        ",starttime,finish,class_id,state,notes\n0,0.4,2,1,pour,\n1,2,4,2,stir,ok\n",
+        "filename,start,end,label\ntake.mp4,0.4,2,pour\ntake.mp4,2,4,stir\nother.mp4,5,9,sit\n",
+        "0:00.4 - 0:02 pour\n0:02 - 0:04 stir\n",
+        "frame,label\n" + "".join(f"{i},{name}\n" for a, b, name in POUR_STIR[::-1] for i in range(a, b)),
         "0:00.4 pour\n0:02 stir\n",
         "Time (ms);Label\n400;pour\n2000;stir\n",
         "frame,action\n10,pour\n50,stir\n",
@@ -143,6 +148,23 @@ def test_uneven_frames_reach_label_studio_by_their_times():
 )
 def test_onsets_durations_and_names(content):
     assert spans(write("a.csv", content)) == POUR_STIR
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Start,Ende,Label\n0.5,2.0,pour\n3.0,4.0,stir\n",
+        "0s,2s,pour\n2s,4s,stir\n",
+        "von,bis,label\n0.5,2.0,pour\n3.0,4.0,stir\n",
+        "1\n00:00:00,000 --> 00:00:02,000\npour\n\n2\n00:00:02,000 --> 00:00:04,000\nstir\n",
+        "start (frame),duration (s),label\n0,2,pour\n50,2,stir\n",
+        "0.000000\t2.000000\t\n2.000000\t4.000000\t\n",
+        "start,end\n0,50\n50,100\n",
+    ],
+)
+def test_spans_that_are_not_understood_are_refused(content):
+    with pytest.raises(InputError):
+        spans(write("a.txt", content))
 
 
 def test_whole_numbers_that_fit_both_ways_are_a_question():

@@ -119,6 +119,44 @@ def test_the_first_row_is_never_lost():
             read(write("take.csv", f"a,b\n{first}\n" + "1,2.5\n3,4.5\n" * 5))
 
 
+BODY = "".join(f"{a},{b}\n" for a, b in zip(STEP[:40], OTHER, strict=False))
+TIMED = "".join(f"{40 * i},{STEP[i]},{i**1.1:.2f}\n" for i in range(40))
+
+
+@pytest.mark.parametrize(
+    ("content", "frames", "channels"),
+    [
+        ("a,b\n" + ",\n" * 3 + BODY, 43, ("a", "b")),
+        ("a,b\n" + "NA,NA\n" * 320 + BODY + "NaN,NaN\n,\n", 361, ("a", "b")),
+        ("N/A,N/A\n" + BODY, 41, None),
+        ("2024-03-01 10:00:00\n" + "remark\n" * 200 + "a,b\n" + BODY + "End of log\n", 40, ("a", "b")),
+        ("time,a,d\nmsecs,Volts,Volts\n" + TIMED + ",3.5,7.5\n", 40, ("a volts", "d volts")),
+        ("Time (ms) a d\n" + TIMED.replace(",", " "), 40, ("a", "d")),
+        ("time_ms,a,Moving time (s)\n" + TIMED, 40, ("a", "moving time (s)")),
+        ("Sample Index,a\n" + "".join(f"{i % 16},{STEP[i]}\n" for i in range(40)), 40, ("a",)),
+    ],
+    ids=range(8),
+)
+def test_what_stands_above_and_below_the_values(content, frames, channels):
+    found = read(write("take.csv", content))
+    assert (found.frames, found.channels) == (frames, channels)
+    assert found.clock is None or found.clock.fps == pytest.approx(25)
+
+
+def test_dates_and_times_of_day():
+    when = pd.Timestamp("2024-03-01 12:50") + pd.to_timedelta(ROWS + 2880 * (ROWS >= 150), "min")
+    for columns in (
+        {"Date": when.strftime("%Y-%m-%d"), "Time": when.strftime("%H:%M")},
+        {"when": when.strftime("%Y/%m/%d %H:%M:%S UTC")},
+        {"when": when.strftime("%d-%b-%Y %I:%M:%S %p")},
+        {"when": when - when[0]},
+        {"date": "2024-03-01", "time": (when - when[0]).total_seconds() + 0.5},
+    ):
+        assert np.ptp(read(saved(**columns, a=STEP)).clock.seconds([0, 300])) == 60 * 3180
+    path = saved(time=when[:100].strftime("%H:%M"), a=STEP[:100])
+    assert read(path).clock is None and read(path, time_unit="min").clock.seconds(100) == 6000
+
+
 def test_the_files_own_frames_are_kept_and_a_long_gap_is_missing():
     found = segkit.segment(saved(frame=ROWS + 500 * (ROWS >= 150), a=STEP), fps=10)
     assert spans(found) == [(0, 100, 0), (100, 150, 1), (150, 650, "missing"), (650, 700, 1), (700, 800, 0)]

@@ -16,7 +16,9 @@ _PLAIN = {
     for mark, group in (".,", ",.")
 }
 _CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
-_WRITTEN_DATE = re.compile(r"\d\d?[./-]\d\d?[./-]\d\d(\d\d)?([ ,T]+\d\d?:\d\d.*)?")
+_TIME_OF_DAY = r"\d\d?:\d\d[\d:.,]*( ?[ap]m)?( ?(utc|gmt|z|[+-][\d:]+))?"
+_DATE = r"\d\d?[./-]\d\d?[./-]\d\d(\d\d)?|\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[ -][a-z]{3}[ -]\d{4}"
+_WRITTEN_DATE = re.compile(rf"({_DATE})([ ,T]+{_TIME_OF_DAY})?|(\d+ days? )?{_TIME_OF_DAY}", re.I)
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 MISSING = frozenset(
@@ -26,9 +28,9 @@ MISSING = frozenset(
 
 SECONDS_IN = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
-    **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], 1e-3),
-    **dict.fromkeys(["us", "\u03bcs", "usec", "micros", "microseconds"], 1e-6),
-    **dict.fromkeys(["ns", "nanos", "nanoseconds"], 1e-9),
+    **dict.fromkeys(["ms", "msec", "msecs", "millis", "millisec", "millisecond", "milliseconds"], 1e-3),
+    **dict.fromkeys(["us", "\u03bcs", "usec", "micros", "microsec", "microsecond", "microseconds"], 1e-6),
+    **dict.fromkeys(["ns", "nsec", "nanos", "nanosecond", "nanoseconds"], 1e-9),
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 3600.0),
     **dict.fromkeys(["d", "day", "days"], 86_400.0),
@@ -97,6 +99,8 @@ def is_moment(cell: str) -> bool:
 
 def unit_in(name: str) -> str | None:
     """The unit of time in a column's `key`, if it has one."""
+    if "ss" in name.split():  # as in ELAN's ss.msec
+        return "s"
     return next((word for word in reversed(name.split()) if word in SECONDS_IN), None)
 
 

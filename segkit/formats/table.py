@@ -41,7 +41,7 @@ class Table:
         """The table whose delimiter most lines below any title hold. Of several, the one that parts most numbers."""
         filled = (match[0].strip(" \n") for match in _LINE.finditer(text) if not match[0].isspace())
         lines = [line[:400] for line in islice(filled, _HEAD_ROWS)]
-        body = _QUOTED.sub("", "\n".join(lines[len(lines) // 2 :]) if _pairs_quotes(lines) else "\n".join(lines))
+        body = _QUOTED.sub("", "\n".join(lines[len(lines) // 2 :][-40:]) if _pairs_quotes(lines) else "\n".join(lines))
         rows = body.split("\n")
         common = (mark for mark in _DELIMITERS if 2 * sum(mark in row for row in rows) > len(rows))
         return cls(path, text, max(common, key=lambda mark: sum(map(is_number, rows[-1].split(mark))), default=None))
@@ -67,15 +67,19 @@ class Table:
     @cached_property
     def head(self) -> list[Row]:
         """The first rows that hold anything: enough to find a title, a header and what the columns hold."""
-        rows, cells = [], 0
-        for row in islice(self.rows(), _HEAD_ROWS):
-            rows.append(row)
+        return self.first(self.rows())
+
+    def first(self, rows: Iterator[Row]) -> list[Row]:
+        """As many of those rows as `head` takes."""
+        taken, cells = [], 0
+        for row in islice(rows, _HEAD_ROWS):
+            taken.append(row)
             cells += len(row.cells)
-            if cells > _HEAD_CELLS and len(rows) >= 12:
+            if cells > _HEAD_CELLS and len(taken) >= 12:
                 break
-        if not rows:
+        if not taken:
             raise InputError(f"{self.path}: the file is empty")
-        return rows
+        return taken
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {problem}")

@@ -56,13 +56,14 @@ def _read(path: Path, page: Any) -> _Sheet:
         if empty > _MOST_EMPTY_ROWS:
             place = f"sheet '{page.title}', row {len(lines) + empty + 1}"
             raise InputError(f"{path}, {place}: a stray cell, {empty:,} rows below the others. Delete it")
-        lines += ["\t"] * empty
+        lines += [""] * empty
         empty = 0
         texts = ["" if cell is None else _quoted(str(cell)) for cell in row]
         numbers += sum(map(is_number, texts)) if numbers < 10 * _FEW_NUMBERS else 0
         filled += any(texts)
-        lines.append("\t".join(texts) or "\t")
-    return _Sheet("\n".join(lines), numbers, filled)
+        lines.append("\t".join(texts))
+    empty_row = "\t" if any("\t" in line for line in lines) else ""
+    return _Sheet("\n".join(line or empty_row for line in lines), numbers, filled)
 
 
 def _quoted(cell: str) -> str:

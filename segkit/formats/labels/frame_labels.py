@@ -1,5 +1,6 @@
 """A label for each frame: in an array, on a line each, or all on one line."""
 
+import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from segkit.core.errors import InputError
 from segkit.core.notes import note
-from segkit.core.segmentation import Segmentation
+from segkit.core.segmentation import UNKNOWN, Segmentation
 from segkit.formats.arrays import ARRAY_SUFFIXES, read_array
 from segkit.formats.cells import is_number, plain_labels
 from segkit.formats.input_file import InputFile
@@ -18,6 +19,7 @@ from segkit.formats.labels.spans import Labels, Target, from_names
 from segkit.formats.table import Table, key
 
 _LONGEST_TITLE = 5
+_TIMES = re.compile(r"\d[.:]\d|\d[a-z]*[\s,;-]+\d")
 
 
 class LabelArray:
@@ -36,7 +38,7 @@ class LabelLines:
 
     def read_labels(self, file: InputFile) -> list[Labels]:
         lines = file.table.text.split("\n")
-        bare = {line: _unquoted(line) for line in set(lines)}
+        bare = {line: _unquoted(line) for line in set(lines)} | {'""': UNKNOWN}  # how pandas writes an empty cell
         numbers = [number for number, line in enumerate(lines, 1) if bare[line]]
         return [Labels(partial(_placed, file.table, [bare[lines[number - 1]] for number in numbers], numbers))]
 
@@ -56,6 +58,8 @@ def _placed(table: Table, names: list[str], lines: list[int], target: Target) ->
     first = 0 if len(names) == target.frames else _first_label(table, names, lines, target)
     if first == len(names):
         raise InputError(f"{table.path}: no labels")
+    if len(names) != target.frames and _are_segments(names[first:]):
+        raise InputError(f"{table.path}: its lines hold times in a form that is not read. Write start,end,label")
     if first == len(names) - 1 and target.frames != 1:
         return from_names(
             table.path, plain_labels(list(filter(None, next(Table.of(table.path, names[-1]).rows()).cells)))
@@ -68,6 +72,12 @@ def _placed(table: Table, names: list[str], lines: list[int], target: Target) ->
                 lines[first + gaps[0]], "a blank line comes before it. Write ? for a frame without a label"
             )
     return from_names(table.path, plain_labels(names[first:]))
+
+
+def _are_segments(lines: list[str]) -> bool:
+    """Whether several of the first lines hold times, and none of those recurs as a frame's label would."""
+    timed = [line for line in lines[:60] if _TIMES.search(line)]
+    return len(set(timed)) == len(timed) >= max(2, len(lines[:60]) / 4)
 
 
 def _first_label(table: Table, names: list[str], lines: list[int], target: Target) -> int:

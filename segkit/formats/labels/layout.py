@@ -15,8 +15,8 @@ LABEL_NAMES = (
     "annotation", "prediction", "ground truth", "truth", "cluster", "name",
 )  # fmt: skip
 _ROLES = {
-    "start": re.compile(r"(.* )?(start|begin|onset|from|first)( .*)?"),
-    "end": re.compile(r"(.* )?(end|stop|offset|to|last)( .*)?"),
+    "start": re.compile(r"(.* )?(t?start|begin|onset|from|first)(time|frame)?( .*)?"),
+    "end": re.compile(r"(.* )?(t?end|t?stop|finish|until|offset|to|last)(time|frame)?( .*)?"),
     "duration": re.compile(r"(duration|dur|length)( .*)?"),
     "moment": re.compile(r"(frames?|time|timestamp|seconds|t)( .*)?|index|"),
 }
@@ -43,10 +43,10 @@ class Layout:
         """The rows below the header, each with a cell for every column."""
         width, rows = len(self.names), []
         for line, cells in self.table.rows():
-            if line < self.line:
+            if line < self.line or cells[0] == "\\":  # Audacity's line for a label's frequencies
                 continue
             if not self.has_header or (self.table.delimiter is None and len(cells) > width):
-                cells = self._with_label_joined(cells if self.has_header else list(filter(None, cells)))
+                cells = self._with_label_joined(cells if self.has_header else _filled(cells))
             if any(cells[width:]):
                 raise self.table.error(line, f"expected {width} cells, found {len(cells)}")
             rows.append(Row(line, cells[:width] + [""] * (width - len(cells))))
@@ -60,6 +60,10 @@ class Layout:
         named = [i for i, name in enumerate(self.names) if _ROLES[role].fullmatch(name)]
         timed = [i for i in named if any(is_time(cell) for cells in first for cell in cells[i : i + 1])]
         return min(timed, key=lambda i: self.unit(i) == "seconds", default=None) if first else min(named, default=None)
+
+    def holds_times(self, column: int) -> bool:
+        """Whether a column's name is that of a start, an end, a duration or a moment."""
+        return any(pattern.fullmatch(self.names[column]) for pattern in _ROLES.values())
 
     def named(self, *names: str) -> int | None:
         """The first of those columns that the table has."""
@@ -76,7 +80,10 @@ class Layout:
         The unit is "frames", "seconds", "decimals" for whole numbers written like 2.0, or None for plain ones.
         """
         cells = [row.cells[column] for row in rows for column in columns]
-        unit = next(filter(None, map(self.unit, columns)), None)
+        units = set(filter(None, map(self.unit, columns)))
+        if len(units) > 1:
+            raise InputError(f"{self.table.path}: its columns mix frames and seconds. Give them one unit")
+        unit = min(units, default=None)
         try:
             mark = decimal_mark(cells[:200], self.table.path) or "."
         except InputError:  # 1,250 is a number of frames, or of seconds with a decimal comma
@@ -85,6 +92,8 @@ class Layout:
         scales = [SECONDS_IN[own or stated[0] or "s"] for own in stated]
         values = [[self._time(row, i, mark, scale) for i, scale in zip(columns, scales, strict=True)] for row in rows]
         if any(value % 1 for row in values for value in row) or any(":" in cell for cell in cells):
+            if unit == "frames":
+                raise InputError(f"{self.table.path}: its frame numbers must be whole numbers")
             return values, "seconds"
         return values, unit or ("decimals" if any(mark in cell for cell in cells) else None)
 
@@ -134,9 +143,17 @@ def _layout(table: Table) -> Layout | None:
         start, end, when = map(layout.column, ("start", "end", "moment"))
         has_span = start is not None and end not in (None, start)
         has_columns = table.delimiter and below and len(below[0].cells) == len(names) > 1
-        if (has_span and len(names) == 3) or (has_label and (start is not None or when is not None or has_columns)):
+        is_timed = start is not None or (when is not None and (has_label or (bool(names[when]) and len(names) > 1)))
+        if has_span or (has_label and (is_timed or has_columns)) or (is_timed and has_columns):
             return layout
     return _without_header(table) or _without_header(replace(table, delimiter=None))
+
+
+def _filled(cells: list[str]) -> list[str]:
+    """The cells of a row without a header, less the empty ones and a dash between two times."""
+    filled = list(filter(None, cells))
+    is_range = len(filled) > 3 and filled[1] in ("-", "\u2013", "to") and is_time(filled[2])
+    return [filled[0], *filled[2:]] if is_range else filled
 
 
 def _are_units(cells: list[str]) -> bool:
@@ -146,7 +163,7 @@ def _are_units(cells: list[str]) -> bool:
 def _without_header(table: Table) -> Layout | None:
     """Rows of a start, an end and a label, in either order, or of a time and a label. Labels may hold numbers too,
     but they repeat from frame to frame, and times do not."""
-    rows = [Row(line, list(filter(None, cells))) for line, cells in table.head]
+    rows = [Row(line, _filled(cells)) for line, cells in table.head if cells[0] != "\\"]
     for names, places in (
         (["start", "end", "label"], (0, 1)),
         (["label", "start", "end"], (-2, -1)),
@@ -155,6 +172,9 @@ def _without_header(table: Table) -> Layout | None:
         fitting = [row for row in rows if len(row.cells) >= len(names) and all(is_time(row.cells[i]) for i in places)]
         is_one_line_of_labels = len(rows) == 1 and len(rows[0].cells) > 6
         distinct = len({row.cells[places[0]] for row in fitting})
-        if 2 * len(fitting) >= len(rows) and distinct >= 0.9 * len(fitting) and not is_one_line_of_labels:
+        has_label = len(names) > 2 or not any(
+            is_time(r.cells[1]) and not r.cells[1].lstrip("-").isdecimal() for r in fitting
+        )
+        if has_label and 2 * len(fitting) >= len(rows) and distinct >= 0.9 * len(fitting) and not is_one_line_of_labels:
             return Layout(table, names, fitting[0].line, has_header=False)
     return None

@@ -19,7 +19,8 @@ from segkit.formats.table import Row
 
 OWN_COLUMNS = ["name", "start", "end", "label"]
 _DENSE_ROWS = 20  # or more, with labels that mostly repeat, are a label for each sample and not for each segment
-_RECORDING = ("recording", "observation id", "video", "file")
+_RECORDING = re.compile(r"(recording|observation|video|file|clip|media)( ?(id|name|path|file))?")
+_NO_LABELS = ("id", "subject", "tier", "fps")
 _DASHED = re.compile(r"\s*(\d+) ?[-\u2013] ?(\d+)[\s,;]+(\S.*?)[\s,;]*")
 
 
@@ -90,16 +91,19 @@ def _edges(layout: Layout) -> tuple[int | None, int | None]:
 def _label_and_recording(layout: Layout, edges: tuple[int | None, int | None]) -> tuple[int, int | None]:
     """The column of labels, and the one that names recordings. A column called `name` may be either: it names
     recordings if it has one value throughout, or if the time starts again."""
-    recording, name = layout.named(*_RECORDING), layout.named("name")
+    recording, name = layout.named(*filter(_RECORDING.fullmatch, layout.names)), layout.named("name")
     candidates = [layout.names.index(one) for one in LABEL_NAMES if one in layout.names]
     if recording is None and name is not None and candidates[0] != name:
         starts = [first_number(row.cells[edges[0]]) or 0 for row in layout.rows] if edges[0] is not None else []
         is_one_name = len({row.cells[name] for row in layout.rows} - {""}) <= 1
         if is_one_name or any(after <= before for before, after in pairwise(starts)) or layout.names[:4] == OWN_COLUMNS:
             recording = candidates.pop()
+    others = [i for i in range(len(layout.names)) if i != recording and not layout.holds_times(i)]
+    candidates = candidates or [i for i in others if layout.rows[0].cells[i] and layout.names[i] not in _NO_LABELS]
+    if not candidates:
+        raise InputError(f"{layout.table.path}: no column holds labels. Call one 'label'")
     worded = [i for i in candidates if layout.names[i] == "label" or not is_number(layout.rows[0].cells[i])]
-    spare = [i for i in range(len(layout.names)) if i not in edges]
-    return (worded or candidates or spare)[0], recording
+    return (worded or candidates)[0], recording
 
 
 def _labels(layout: Layout, rows: list[Row], label: int, may_be_empty: bool = False) -> list[str]:
@@ -140,10 +144,19 @@ def _onsets(
 ) -> Segmentation:
     rows = chosen_rows(file, layout, rows)
     names = _labels(layout, rows, label, may_be_empty=target.partial)
-    if onset is None or len(rows) == target.frames:
+    if onset is None:
+        if len(rows) != target.frames and len(rows) > 1 and all(a != b for a, b in pairwise(names)):
+            raise InputError(f"{file.path}: its rows seem to be segments. Call their columns start, end and label")
         return from_names(file.path, names)
     times, unit = layout.times(rows, [onset])
-    starts = [time for (time,) in times]
+    order = sorted(range(len(rows)), key=times.__getitem__)
+    starts, names = [times[i][0] for i in order], [names[i] for i in order]
+    if len(set(starts)) < len(starts) and order != sorted(order):
+        raise InputError(f"{file.path}: its times go back and repeat. Give each recording a file, or a column 'video'")
+    if len(rows) == target.frames:
+        return from_names(file.path, names)
+    _refuse_unknown_end(layout, rows, onset, label)
+    unit = file.options.unit if unit is None else unit
     counts_rows = starts[0] in (0, 1) and all(after == before + 1 for before, after in pairwise(starts))
     is_dense = 2 * sum(before == after for before, after in pairwise(names)) >= len(names) >= _DENSE_ROWS
     if (counts_rows and unit != "seconds" and (is_dense or not target.partial)) or (
@@ -154,8 +167,6 @@ def _onsets(
     if target.partial and layout.column("start") is None:  # each row labels one moment, and nothing after it
         moments = list(zip(starts, starts, names, strict=True))
         return (from_seconds if in_seconds else from_counts)(file.path, moments, target)
-    if back := [row for row, before, after in zip(rows[1:], starts, starts[1:], strict=False) if after < before]:
-        raise layout.table.error(back[0].line, "the time goes back. Sort the rows")
 
     if is_dense:  # labels sampled at their own pace: the last lasts as long as the one before it
         last = 2 * starts[-1] - starts[-2]
@@ -168,3 +179,14 @@ def _onsets(
         )
     spans = list(zip(starts, [*starts[1:], max(last, starts[-1])], names, strict=True))
     return from_seconds(file.path, spans, target) if in_seconds else from_frames(file.path, spans)
+
+
+def _refuse_unknown_end(layout: Layout, rows: list[Row], onset: int, label: int) -> None:
+    """Raise if a column of another name holds numbers that lie between each start and the next, as ends would."""
+    if layout.column("start") is None:
+        return
+    starts = [first_number(row.cells[onset]) or 0 for row in rows]
+    for column in set(range(len(layout.names))) - {onset, label}:
+        ends = [first_number(row.cells[column]) or 0 for row in rows]
+        if all(a < end <= b for a, end, b in zip(starts, ends, [*starts[1:], ends[-1]], strict=True)):
+            raise InputError(f"{layout.table.path}: if '{layout.names[column]}' is where segments end, call it 'end'")

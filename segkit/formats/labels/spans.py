@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def overlap(spans: Sequence[Span]) -> bool:
 def from_names(path: Path, names: Sequence[str], lengths: Sequence[int] | None = None) -> Segmentation:
     """From one name a frame, or a run. Names that differ only in letter case or spacing are one label."""
     spelling: dict[str, str] = {}
-    tidy = {name: " ".join(UNPRINTABLE.sub(" ", name).split()) for name in dict.fromkeys(names)}
+    tidy = {name: " ".join(UNPRINTABLE.sub(" ", normalize("NFC", name)).split()) for name in dict.fromkeys(names)}
     same = {name: spelling.setdefault(text.casefold(), text) for name, text in tidy.items()}
     if merged := [text for name, text in tidy.items() if same[name] != text]:
         note(f"{path.name}: '{merged[0]}' is read as '{spelling[merged[0].casefold()]}'")

@@ -11,7 +11,7 @@ from segkit.formats.labels.segment_files import Annotation
 from segkit.formats.labels.spans import Labels
 from segkit.formats.labels.timed import MARKS, from_timed, in_milliseconds
 
-_CUE = re.compile(r"^(\S+)[ \t]+-->[ \t]+(\S+).*\n((?:.+\n?)+)", re.M)
+_CUE = re.compile(r"^([\d:.,]+)[ \t]*-->[ \t]*(\S+).*\n((?:.+\n?)+)", re.M)
 
 
 def write_webvtt(path: Path, annotation: Annotation) -> None:

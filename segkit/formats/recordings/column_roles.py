@@ -22,8 +22,10 @@ _NUMBER = r"( ?(id|idx|index|no|nr|num|number|count))?"
 _FRAMES = re.compile(rf"(frame|sample)s?{_NUMBER}|time frames?")
 _COUNTER = re.compile(rf"(row|packet|seq|sequence|counter){_NUMBER}|index|idx|id|no|nr|[in]|level 0")
 _UNITS = "|".join(SECONDS_IN)
+_CLOCK_UNITS = "|".join(unit for unit, seconds in SECONDS_IN.items() if seconds <= 1 or len(unit) > 3)
 _TIME = re.compile(rf"(time ?stamps?|date ?time|times?|zeit|temps|tiempo|tijd|elapsed)( ({_UNITS}))?|t ({_UNITS})")
-_MAYBE_TIME = re.compile(rf"(.* )?(time ?stamps?|times?|elapsed|epoch|date)( .*)?|ts?|{_UNITS}")
+_MAYBE_TIME = re.compile(rf"(.* )?(time ?stamps?|times?|elapsed|epoch|date)( .*)?|ts?|{_CLOCK_UNITS}")
+_SURELY_TIME = re.compile(r"(.* )?(time ?stamps?|elapsed|epoch)( .*)?")
 _LABELS = re.compile(r"(labels?|class|ground ?truth|gt)( id)?")
 _MAYBE_LABELS = re.compile(r"(activity|action|behaviou?r)( (id|label|code))?")
 _ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
@@ -32,12 +34,22 @@ _ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
 def roles_of(source: object, columns: Sequence[Column], options: FileOptions) -> list[Role]:
     """The role of each column. `options.time_column` and `options.columns` have the last word."""
     roles = [_by_name_and_values(column) for column in columns]
+    clocks = [one for one, role in zip(columns, roles, strict=True) if role == "time"]
+    if any(
+        one.kind == "number" and _TIME.fullmatch(one.key) for one in clocks
+    ):  # beside it, Exposure time is a channel
+        for one in clocks:
+            if one.kind == "number" and not (_TIME.fullmatch(one.key) or _SURELY_TIME.fullmatch(one.key)):
+                roles[one.position] = "channel"
     chosen = positions(source, [column.name for column in columns], options.columns or ())
     if options.time_column is not None:
         roles = ["channel" if role == "time" and options.time_column == "none" else role for role in roles]
         roles = ["not chosen" if role == "time" else role for role in roles]
         if options.time_column != "none":
-            roles[positions(source, [column.name for column in columns], [options.time_column])[0]] = "time"
+            (position,) = positions(source, [column.name for column in columns], [options.time_column])
+            if roles[position] in ("text", "empty"):
+                raise InputError(f"{source}: {columns[position].title} holds no numbers, dates or times of day")
+            roles[position] = "time"
     if chosen:
         roles = ["not chosen" if role == "channel" else role for role in roles]
         for position in chosen:
@@ -73,7 +85,7 @@ def _by_name_and_values(column: Column) -> Role:
     steps, whole = np.diff(known), is_whole(known)
     rising, falling = (np.count_nonzero(moves) / max(len(steps), 1) for moves in (steps > 0, steps < 0))
     if _FRAMES.fullmatch(name) and whole and ((falling < 0.1 and rising > 0) or not len(steps)):
-        return "frames"
+        return "frames" if name.startswith(("frame", "time")) or (steps > 0).all() else "counter"
     if _COUNTER.fullmatch(name) and whole and (rising > 0.9 or (len(name) > 1 and not rising + falling)):
         return "counter"
     if _TIME.fullmatch(name) and falling <= 0.1:

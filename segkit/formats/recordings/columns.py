@@ -1,5 +1,6 @@
 """Named columns, whether from a file or a DataFrame, and the numbers in them."""
 
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,6 +14,8 @@ from segkit.formats.cells import MISSING, decimal_mark, is_moment, is_value, mom
 from segkit.formats.table import key
 
 _SAMPLED_CELLS = 50
+_TWO_PARTS = re.compile(r"\d\d?:\d\d")
+_CLOCK_TIME = re.compile(r"(\d+:)?\d+:\d\d([.,]\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,8 @@ class Column:
     position: int
     kind: Literal["number", "moment", "text"]
     values: Floats
+    may_be_hours: bool = False
+    """Whether its moments are like 12:59, which may be minutes and seconds or a time of day."""
 
     @property
     def key(self) -> str:
@@ -87,7 +92,10 @@ class Columns:
         if cells.dtype.kind in "mM":
             return Column(name, position, "moment", _elapsed(cells))
 
-        codes, distinct = cells.factorize()
+        try:
+            codes, distinct = cells.factorize()
+        except TypeError:
+            raise InputError(f"{source}: column {name} holds lists. Give each value a column of its own") from None
         texts = distinct.astype(str).str.strip()
         is_missing = np.asarray(texts.str.casefold().isin(MISSING))
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
@@ -100,6 +108,12 @@ class Columns:
         mark = self.decimal or decimal_mark(sample, source) or "."
         values = _moments(texts.where(~is_missing)) if are_moments else _numbers(texts, mark)
         column = Column(name, position, "moment" if are_moments else "number", np.append(values, np.nan)[codes])
+        if (
+            are_moments
+            and all(map(_TWO_PARTS.fullmatch, sample))
+            and 60 <= np.nanmin(values) <= np.nanmax(values) < 1440
+        ):
+            column = replace(column, may_be_hours=True)
         if are_moments and np.isnan(values).all():
             return replace(column, kind="text")
         if (bad := np.flatnonzero(np.isnan(values) & ~is_missing)).size:
@@ -124,10 +138,15 @@ def _moments(texts: Any) -> Floats:
     import pandas as pd
 
     first = texts.dropna()[0]
-    if ":" in first[:4]:
-        return np.array([moment(cell) if is_moment(cell) else np.nan for cell in texts.fillna("").tolist()])
+    if _CLOCK_TIME.fullmatch(first):
+        return np.array([moment(cell) if _CLOCK_TIME.fullmatch(cell) else np.nan for cell in texts.fillna("").tolist()])
+    if "day" in first:
+        return _elapsed(pd.Series(pd.to_timedelta(texts, errors="coerce")))
     if first[:4].isdecimal():
-        return _elapsed(pd.Series(pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")))
+        iso = texts.str.replace(r"^(\d+)[./](\d+)[./]", r"\1-\2-", regex=True).str.replace(
+            r" ?(UTC|GMT)$", "", regex=True
+        )
+        return _elapsed(pd.Series(pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")))
     with warnings.catch_warnings(action="ignore"):
         dates = [pd.to_datetime(texts, dayfirst=order, utc=True, errors="coerce") for order in (False, True)]
     readings = [_elapsed(pd.Series(one)) for one in dates]

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from segkit.formats.cells import MISSING, is_number, is_value
+from segkit.core.notes import note
+from segkit.formats.cells import MISSING, SECONDS_IN, is_number, is_value
 from segkit.formats.table import Row, Table
 
 _EXAMINED_COLUMNS = 60
 _UNIT = re.compile(
     r"|-|[\[(].*[\])]|.*[/°%].*|[kmcnuµμ]?([gsmnvatwjlcfk]|pa|hz|bar|rad|ohm|sec|lux|lx|mol)"
-    r"|deg\w*|px|pixels?|[br]pm|db|min|h|seconds|counts?|gauss|dps|a\.?u\.?|ppm|mmhg",
+    r"|deg\w*|px|pixels?|[br]pm|db|min|h|seconds|counts?|gauss|dps|a\.?u\.?|ppm|mmhg|volts?",
     re.I,
 )
-_DEEPLABCUT_LEVELS = ("scorer", "individuals", "bodyparts", "coords")
 
 
 @dataclass(frozen=True)
@@ -35,33 +35,54 @@ class Header:
 
 def find_header(table: Table) -> Header:
     """The header is the last row of names above the first full row of values. Whatever is above it is a title."""
-    rows = table.head
-    levels = [row for row in rows if row.cells[0].casefold() in _DEEPLABCUT_LEVELS]
-    if len(levels) > 1 and levels[-1].cells[0].casefold() == "coords":
-        width = len(levels[-1].cells)
-        return Header(levels[-1].line + 1, width, width, [row.cells for row in levels])
+    rows = table.first(row for row in table.rows() if not all(cell.casefold() in MISSING for cell in row.cells))
+    if (last := next((i for i, row in enumerate(rows[:8]) if i and _is_coordinates(row)), None)) is not None:
+        width = len(rows[last].cells)
+        levels = [row.cells for row in rows[: last + 1] if len(row.cells) == width and all(row.cells[1:])]
+        return Header(rows[last].line + 1, width, 0 if table.is_sheet else width, levels[-4:])
 
-    body = [row.cells for row in rows[len(rows) // 2 :]]
+    body = [row.cells for row in rows[len(rows) // 2 :][-40:]]
     widths = Counter(len(cells) for cells in body)
     width = max(widths, key=lambda count: (widths[count], count))
     valued = [i for i in range(min(width, _EXAMINED_COLUMNS)) if _holds_values(body, i)]
     if not valued:
         raise table.error(rows[-1].line, f"expected a row of numbers, found '{' '.join(rows[-1].cells)[:60]}'")
-    needed = 0 if table.is_sheet else width - 1 if width > _EXAMINED_COLUMNS else valued[-1] + 1
+    needed = width - 1 if width > _EXAMINED_COLUMNS else valued[-1] + 1
+    if table.is_sheet:
+        width, needed = max(len(row.cells) for row in rows), 0
     first = next((i for i, row in enumerate(rows) if _is_values(row, valued)), len(rows) // 2)
 
     place = _row_of_names(rows[:first], valued)
     if place is None and _names_are_numbers(rows[first:], valued):
+        note(f"{table.path.name}: the first row is taken for a header. If it is a frame, end a number in it with .0")
         place = first
     if place is None:
-        start = next(i for i, row in enumerate(rows) if i == first or all(map(is_number, filter(None, row.cells))))
-        return Header(rows[start].line, width, needed, [])
-    names, below = _aligned(rows[place].cells, body, width), rows[place + 1 : first]
-    if below and _is_units(below[0]):
-        units = [*below[0].cells, *[""] * len(names)]
-        names, place = [f"{name} {unit}".strip() for name, unit in zip(names, units, strict=False)], place + 1
-    next_line = rows[place + 1].line if rows[place + 1 :] else rows[place].line + 1
-    return Header(next_line, len(names), needed, [names])
+        start = next(row for row in table.rows() if row.line == rows[first].line or _is_data(row, width))
+        return Header(start.line, width, needed, [])
+    names = _aligned(rows[place].cells, body, width)
+    if place and len(rows[place - 1].cells) == len(names) and all(rows[place - 1].cells):  # a header of two rows
+        names = [name or upper for name, upper in zip(names, rows[place - 1].cells, strict=True)]
+    if place + 1 < first and _is_units(rows[place + 1]):
+        place, units = place + 1, [*rows[place + 1].cells, *[""] * len(names)]
+        names = [f"{name} {unit}".strip() for name, unit in zip(names, units, strict=False)]
+    if table.delimiter is None and len(names) > width:
+        raise table.error(rows[place].line, f"{len(names)} names for {width} columns. Quote those that hold spaces")
+    below = (row.line for row in table.all_rows() if row.line > rows[place].line and row.cells)
+    return Header(next(below, rows[place].line + 1), len(names), needed, [names])
+
+
+def _is_coordinates(row: Row) -> bool:
+    """Whether this is the last row of DeepLabCut's header."""
+    names = {cell.casefold() for cell in row.cells}
+    return names <= {"coords", "x", "y", "z", "likelihood"} and bool(names & {"coords", "likelihood"})
+
+
+def _is_data(row: Row, width: int) -> bool:
+    """Whether a row above the first full one is a frame with a fault, and no title."""
+    is_whole = len(row.cells) == width
+    has_measurement = any(is_number(cell) and not cell.isdecimal() for cell in row.cells)
+    is_bare = all(is_number(cell) or cell.casefold() in MISSING for cell in row.cells)
+    return (is_whole and has_measurement) or (is_bare and (is_whole or has_measurement))
 
 
 def _holds_values(body: list[list[str]], column: int) -> bool:
@@ -72,11 +93,15 @@ def _holds_values(body: list[list[str]], column: int) -> bool:
 def _is_values(row: Row, valued: list[int]) -> bool:
     """Whether the columns that hold values hold nothing else in this row. A missing value counts as one."""
     cells = [row.cells[i] for i in valued if i < len(row.cells)]
-    return any(cells) and all(is_value(cell) or cell.casefold() in MISSING for cell in cells) and not _is_units(row)
+    is_filled = sum(map(bool, cells)) >= min(2, len(valued))
+    return is_filled and all(is_value(cell) or cell.casefold() in MISSING for cell in cells)
 
 
 def _is_units(row: Row) -> bool:
-    return all(_UNIT.fullmatch(cell) and not is_value(cell) for cell in row.cells)
+    """Whether half of the cells are known units, or one is and others repeat, as no names would."""
+    cells = list(filter(None, row.cells))
+    known = sum(bool(_UNIT.fullmatch(cell)) or cell.casefold() in SECONDS_IN for cell in cells)
+    return not any(map(is_value, cells)) and (2 * known >= len(cells) or (known > 0 and len(set(cells)) < len(cells)))
 
 
 def _row_of_names(above: list[Row], valued: list[int]) -> int | None:
@@ -87,7 +112,8 @@ def _row_of_names(above: list[Row], valued: list[int]) -> int | None:
     distinct = [i for i in words if len(set(above[i].cells) - {""}) == sum(map(bool, above[i].cells))]
     names = [i for i in distinct if not (i - 1 in words and _is_units(above[i]) and _same_width(above, i))]
     nearby = [i for i in names if i >= len(above) - 3 and (i == full[-1] or _same_width(above, i + 1))]
-    return max(nearby or full, default=None)
+    mixed = [i for i in full if not any(is_number(cell) and not cell.isdecimal() for cell in above[i].cells)]
+    return max(nearby or mixed, default=None)
 
 
 def _same_width(rows: list[Row], place: int) -> bool:
@@ -109,6 +135,8 @@ def _names_are_numbers(rows: list[Row], valued: list[int]) -> bool:
 
 def _aligned(names: list[str], body: list[list[str]], width: int) -> list[str]:
     """A name for each column. NumPy starts its header with #, and R leaves the column of row names without one."""
+    if len(names) > width:  # a unit in brackets belongs to the name before it
+        names = re.sub(r"\n(?=[(\[])", " ", "\n".join(names)).split("\n")
     names = names[1:] if names[0] == "#" and len(names) > width else [names[0].lstrip("# "), *names[1:]]
     if len(names) == width - 1 and all(cells[-1] for cells in body):
         return ["", *names]

@@ -18,7 +18,9 @@ def tracks_in_table(source: str, table: Columns) -> dict[str, Track] | None:
     """Each animal's track, if the table is DeepLabCut's or SLEAP's."""
     table = _with_header_lifted(table)
     last_level = [str(name).casefold() for name in table.frame.columns.get_level_values(-1)]
-    if table.frame.columns.nlevels > 1 and {"x", "y"} <= set(last_level) <= {"x", "y", "z", "likelihood", "coords", ""}:
+    is_marked = {"likelihood", "coords"} & {*last_level, table.frame.columns.names[-1]}
+    are_coordinates = {"x", "y"} <= set(last_level) <= {"x", "y", "z", "likelihood", "coords", ""}
+    if table.frame.columns.nlevels > 1 and is_marked and are_coordinates:
         return _deeplabcut(source, table)
     if "frame_idx" in last_level and any(name.endswith(".x") for name in last_level):
         return _sleap(source, table)

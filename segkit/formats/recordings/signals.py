@@ -105,14 +105,16 @@ def _from_columns(source: str, table: Columns, options: FileOptions) -> Signal:
 
 
 def _rows_that_count(source: str, columns: Sequence[Column], roles: Sequence[Role]) -> np.ndarray | None:
-    """The rows that are frames, if not all are. Where a column places each row in time, an empty row is no frame."""
+    """The rows that are frames, if not all are. Where a column places each row in time, an empty row is no frame,
+    and nor is one below the last that has a place."""
     placing = [column for column, role in zip(columns, roles, strict=True) if role in ("time", "frames", "counter")]
     if not placing or np.isfinite(placing[0].values).all():
         return None
-    is_filled = np.any([np.isfinite(column.values) for column in columns], axis=0)
-    if not is_filled.all():
-        note(f"{source}: {(~is_filled).sum():,} empty rows are no frames, as {placing[0].title} places the others")
-    return np.flatnonzero(is_filled)
+    is_frame = np.any([np.isfinite(column.values) for column in columns], axis=0)
+    is_frame[np.flatnonzero(np.isfinite(placing[0].values))[-1] + 1 :] = False  # such as a row of totals
+    if not is_frame.all():
+        note(f"{source}: {(~is_frame).sum():,} rows with nothing in {placing[0].title} are no frames")
+    return np.flatnonzero(is_frame)
 
 
 def _tell_roles(
@@ -127,7 +129,9 @@ def _tell_roles(
         "frames": [one.title for one, role in told if role == "frames"],
         "channels": [one.title for one, role in told if role == "channel"],
         "left out": [
-            f"{one.title} ({role})" for one, role in told if role not in ("channel", "frames") and one is not time
+            f"{one.title} ({role})"
+            for one, role in told
+            if role not in ("channel", "frames") and not (time and one.position == time.position)
         ],
     }
     note(f"{source}: " + "; ".join(f"{title}: {_listed(names)}" for title, names in parts.items() if names))

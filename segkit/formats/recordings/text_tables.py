@@ -3,13 +3,14 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
 
 from segkit.core.arrays import check_size
-from segkit.formats.cells import decimal_mark, is_number
+from segkit.core.notes import note
+from segkit.formats.cells import MISSING, decimal_mark, is_number, is_value
 from segkit.formats.files import read_start, reading
 from segkit.formats.input_file import InputFile
 from segkit.formats.recordings.columns import Columns
@@ -72,10 +73,10 @@ def parse_table(file: InputFile) -> Columns:
             _check_rows(start, rows(), header)
             raise
     has_surplus = (has_spare_cell and frame.pop(header.width).count()) or not isinstance(frame.index, pd.RangeIndex)
-    frame = _without_empty_end(frame)
+    frame = _without_footer(start, frame, rows)
     may_be_short = header.needed > 1 and frame[header.needed - 1].hasnans
     if has_surplus or (may_be_short and not _has_all_delimiters(file, start, header, len(frame))):
-        _check_rows(start, rows(), header)
+        _check_rows(start, islice(rows(), len(frame)), header)
     levels = header.names
     frame.columns = pd.MultiIndex.from_arrays(levels) if levels[1:] else levels[0] if levels else [""] * header.width
     return Columns(frame, mark, lambda row: f"line {next(islice(rows(), row, None)).line}")
@@ -102,14 +103,29 @@ def _with_decimal_commas(table: Table, decimal: str | None) -> Table:
 
 
 def _has_all_delimiters(file: InputFile, start: Table, header: Header, rows: int) -> bool:
-    values = file.text.split("\n", header.line - 1)[-1]
+    values = file.table.text.split("\n", header.line - 1)[-1]
     return start.delimiter is not None and values.count(start.delimiter) == rows * (header.width - 1)
 
 
-def _without_empty_end(frame: Any) -> Any:
-    if len(frame) and frame.iloc[-1].isna().all():
-        return frame.iloc[: frame.last_valid_index() + 1] if frame.count().any() else frame.iloc[:0]
-    return frame
+def _without_footer(table: Table, frame: Any, rows: Callable[[], Iterator[Row]]) -> Any:
+    """Without the empty rows and the lines of words at the end. A row of NaN is a frame."""
+    last = frame.iloc[-1:]
+    if (
+        not len(frame)
+        or last.iloc[:, 1:].count().any()
+        or (frame.shape[1] == 1 and last[0].dtype.kind in "fiub" and last[0].count())
+    ):
+        return frame
+    ending = list(takewhile(lambda row: _is_footer(row, frame.shape[1]), reversed(list(rows()))))
+    if worded := [row for row in ending if any(row.cells)]:
+        note(f"{table.path.name}: the text from line {worded[-1].line} on is taken for a footer")
+    return frame.iloc[: len(frame) - len(ending)]
+
+
+def _is_footer(row: Row, width: int) -> bool:
+    first = "".join(row.cells[:1])
+    is_words = not is_value(first) and first.casefold() not in MISSING and (width > 1 or first.startswith("#"))
+    return not any(row.cells[1:]) and (is_words or not first)
 
 
 def _check_rows(table: Table, rows: Iterator[Row], header: Header) -> None:

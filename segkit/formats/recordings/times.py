@@ -1,6 +1,7 @@
 """A table's own frame numbers and times."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,17 +31,25 @@ def frame_numbers(source: object, column: Column, locate: Callable[[int], str]) 
 
 
 def best_time_column(columns: Sequence[Column]) -> Column:
-    """Of several, one whose unit is known, and then the finest: not a date beside a time of day."""
+    """Of several, one that changes and whose unit is known, and then the finest. A time of day gets its date."""
     if len(columns) == 1:
         return columns[0]
-    return min(columns, key=lambda one: (one.kind != "moment" and not unit_in(one.key), -len(np.unique(one.values))))
+    distinct = {one: len(np.unique(one.values)) for one in columns}
+    best = min(
+        columns, key=lambda one: (distinct[one] == 1, one.kind != "moment" and not unit_in(one.key), -distinct[one])
+    )
+    dates = [one for one in columns if one is not best and one.kind == "moment" and is_whole(one.values / _DAY)]
+    is_time_of_day = best.kind == "moment" and np.nanmax(best.values) < _DAY
+    if not (dates and is_time_of_day):
+        return best
+    return replace(best, values=dates[0].values + best.values * (60 if best.may_be_hours else 1), may_be_hours=False)
 
 
 def unit_of(column: Column, given: str | None) -> str | None:
     """The unit that the user or the name gives, or in which the values are dates since 1970. Else seconds, except
     that whole numbers more than 1 apart are the ticks of an unknown clock."""
-    if column.kind == "moment":
-        return "s"
+    if column.kind == "moment":  # for one like 12:59, the user gives the unit of its last part
+        return given if column.may_be_hours else "s"
     if stated := given or unit_in(column.key):
         return stated
     known = column.values[np.isfinite(column.values)]
@@ -55,8 +64,8 @@ def clock_of(
     """The clock that a time column gives. Dates and times of day count from the first row."""
     times: Floats = column.values.astype(np.float64)
     times = times if np.isfinite(times).all() else interpolated(times, np.isfinite(times))
-    if column.kind == "moment" and times.max() < _DAY:  # times of day start again at midnight
-        times = times + _DAY * np.append(0, np.cumsum(np.diff(times) < -_DAY / 2))
+    if column.kind == "moment" and times.max() < (day := _DAY / SECONDS_IN[unit]):  # times of day start again
+        times = times + day * np.append(0, np.cumsum(np.diff(times) < -day / 2))
     if (back := np.flatnonzero(np.diff(times) < 0)).size:
         raise InputError(f"{source}, {locate(int(back[0]) + 1)}: the time in {column.title} goes back. Sort the rows")
     if times[-1] == times[0]:
