@@ -80,7 +80,8 @@ def test_broken_plugins_are_named_and_skipped_whole():
 )
 def test_built_in_components_keep_the_contracts(kind, name):
     quick = {f"{name}.updates": 3, f"{name}.epochs": 2}
-    write("take.npy", np.arange(9) // 3), write("take.csv", "start,end,label\n0,4,1\n4,9,2\n")
+    table = "start,end,label\n0,4.5,1\n4.5,9,2\n" if name == "spans" else "1\n1\n2\n2\n"
+    write(*("take.npy", np.arange(9) // 3) if "array" in name else ("take.csv", table))
     folder = [Path()] * (kind == "reader")
     getattr(testing, f"check_{kind}")(Builder(installed(), quick).build(kind, name).instance, *folder)
 

@@ -78,7 +78,7 @@ def test_a_rising_column_is_a_question_and_one_line_tells_the_roles():
     with pytest.raises(InputError, match=r"--time-column 1.*--columns"):
         read(path)
     assert read(path, time_column="none").channels == ("position_mm", "force")
-    assert read(path, columns="Force,1").series.features[3].tolist() == [STEP[3], 0.37 * 3]
+    assert read(path, columns="Force,1").series.features[3].tolist() == pytest.approx([STEP[3], 1.11])
     with collect_notes() as notes:
         assert read(path, time_column="position_mm", time_unit="ms").clock.fps == pytest.approx(1000 / 0.37)
     assert notes == ["take.csv: time: position_mm, in ms; channels: force; left out: label (text)"]
@@ -128,6 +128,7 @@ TIMED = "".join(f"{40 * i},{STEP[i]},{i**1.1:.2f}\n" for i in range(40))
     [
         ("a,b\n" + ",\n" * 3 + BODY, 43, ("a", "b")),
         ("a,b\n" + "NA,NA\n" * 320 + BODY + "NaN,NaN\n,\n", 361, ("a", "b")),
+        ("# made by a script on Monday\n" + BODY.replace(",", " "), 40, None),
         ("N/A,N/A\n" + BODY, 41, None),
         ("2024-03-01 10:00:00\n" + "remark\n" * 200 + "a,b\n" + BODY + "End of log\n", 40, ("a", "b")),
         ("time,a,d\nmsecs,Volts,Volts\n" + TIMED + ",3.5,7.5\n", 40, ("a volts", "d volts")),
@@ -135,7 +136,7 @@ TIMED = "".join(f"{40 * i},{STEP[i]},{i**1.1:.2f}\n" for i in range(40))
         ("time_ms,a,Moving time (s)\n" + TIMED, 40, ("a", "moving time (s)")),
         ("Sample Index,a\n" + "".join(f"{i % 16},{STEP[i]}\n" for i in range(40)), 40, ("a",)),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_stands_above_and_below_the_values(content, frames, channels):
     found = read(write("take.csv", content))

@@ -45,7 +45,7 @@ def fit_guided(
         The model, and what it makes of each recording. Label K marks frames unlike every known action.
     """
     settings, frames = settings or Settings(), typical_duration(known)
-    observer, signals, described = _observed(many, known, k, frames, settings)
+    observer, signals, described = observed_with(many, known, k, frames, settings)
     rows = [by_row(labels, one.edges) for labels, one in zip(known, described, strict=True)]
     classifier = _learned(described, rows, k, frames / observer.description.pooling.frames_per_row, ordered, settings)
     model = ActionModel(observer, classifier, np.arange(k), 0.0)
@@ -62,7 +62,7 @@ def _hold_the_same(known: Sequence[Ints], k: int) -> bool:
     return bool(np.minimum(shares, shares.mean(axis=0)).sum(axis=1).mean() > _SAME_SHARES)
 
 
-def _observed(
+def observed_with(
     many: Sequence[Floats], known: Sequence[Ints], k: int, duration: float, settings: Settings
 ) -> tuple[Observer, list[Floats], list[Described]]:
     """The observer, and each recording's signal and rows. It is mostly the labels that say which kind matters."""
@@ -105,19 +105,9 @@ def _learned(
     given, weight = np.concatenate(known) >= 0, np.concatenate(weights)
     targets = (np.concatenate(nearest)[:, None] == np.arange(k)).astype(np.float32)
 
-    labelled = np.flatnonzero(weight > 0.5)
-    half = settings.landmarks // 2
-    landmarks = points[np.union1d(labelled[spread_out(len(labelled), half)], spread_out(len(points), half))]
-    bandwidth = settings.bandwidth * float(np.median(distances(landmarks, landmarks))) + 1e-9
-    familiar, novelty = novelty_threshold(np.hsplit(points, 2)[1], weight > 0.5, context.width, settings)
     chain = _chain(nearest, k, ordered, settings)
-    nothing = np.empty(0, np.float32)
-    draft = Classifier(
-        context, landmarks, bandwidth, nothing, nothing, settings.trust / duration, familiar, novelty, chain
-    )
-    ridge = settings.ridge * duration * (draft.kernels(landmarks).astype(np.float64) + 1e-4 * np.eye(len(landmarks)))
-
-    first = _regressed(draft, points, targets, weight, ridge, settings)
+    draft, ridge = untrained(context, points, weight > 0.5, chain, duration, settings)
+    first = regressed(draft, points, targets, weight, ridge, settings)
     if given.all():
         return first
     others = points[~given][spread_out(int(np.count_nonzero(~given)), settings.landmarks)]
@@ -130,7 +120,21 @@ def _learned(
         for one, rows in zip(described, known, strict=True)
     ]
     targets = np.concatenate(beliefs).astype(np.float32)
-    return _regressed(first, points, targets, np.where(given, 1, settings.unlabelled), ridge, settings)
+    return regressed(first, points, targets, np.where(given, 1, settings.unlabelled), ridge, settings)
+
+
+def untrained(
+    context: Context, points: Floats, is_sure: np.ndarray, chain: Chain, duration: float, settings: Settings
+) -> tuple[Classifier, Floats]:
+    """A classifier without weights, half of whose kernels sit on sure points, and the penalty for those weights."""
+    sure, half = np.flatnonzero(is_sure), settings.landmarks // 2
+    landmarks = points[np.union1d(sure[spread_out(len(sure), half)], spread_out(len(points), half))]
+    bandwidth = settings.bandwidth * float(np.median(distances(landmarks, landmarks))) + 1e-9
+    familiar, novelty = novelty_threshold(np.hsplit(points, 2)[1], is_sure, context.width, settings)
+    nothing, trust = np.empty(0, np.float32), settings.trust / duration
+    draft = Classifier(context, landmarks, bandwidth, nothing, nothing, trust, familiar, novelty, chain)
+    gram = draft.kernels(landmarks).astype(np.float64)
+    return draft, settings.ridge * duration * (gram + 1e-4 * np.eye(len(landmarks)))
 
 
 def _chain(nearest: Sequence[Ints], k: int, ordered: bool, settings: Settings) -> Chain:
@@ -147,7 +151,7 @@ def _chain(nearest: Sequence[Ints], k: int, ordered: bool, settings: Settings) -
     return in_order(chain, settings) if ordered else chain
 
 
-def _regressed(
+def regressed(
     classifier: Classifier, points: Floats, targets: Floats, weights: Floats, ridge: Floats, settings: Settings
 ) -> Classifier:
     """The classifier with weights that fit the targets. Rare actions weigh more: the chain knows their rarity."""

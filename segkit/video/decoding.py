@@ -51,12 +51,14 @@ class Frame:
     """When a player shows it."""
     aspect: float = 1.0
     """The width of a pixel over its height."""
+    transfer: int | None = None
+    """The transfer function, as H.273 numbers it."""
 
     def pixels(self, size: tuple[int, int] | None = None) -> np.ndarray:
         """(height, width, 3) RGB bytes, as a player shows them; or stretched to `size`, which is (height, width)."""
         if isinstance(self.source, Path):
             return picture_pixels(self.source, size)
-        return video_pixels(self.source, self.aspect, size)
+        return video_pixels(self.source, self.aspect, self.transfer, size)
 
 
 def pictures_in(folder: Path) -> list[Path]:
@@ -122,7 +124,7 @@ def frames_of(path: Path, lost: list[float] | None = None) -> Iterator[Frame]:
         for frame, time in _decoded(path, container, stream, zero, [] if lost is None else lost):
             is_later = time is not None and time - zero > shown
             shown = max(0.0, time - zero if time is not None and is_later else shown + step)
-            yield Frame(frame, shown, aspect)
+            yield Frame(frame, shown, aspect, stream.codec_context.color_trc)
 
 
 def _decoded(path: Path, container: Any, stream: Any, zero: float, lost: list[float]) -> Iterator[tuple[Any, Any]]:

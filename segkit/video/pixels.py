@@ -32,11 +32,10 @@ def picture_pixels(path: Path, size: tuple[int, int] | None) -> np.ndarray:
         return np.asarray(coloured.resize(size[::-1], Image.Resampling.BOX) if size else coloured)
 
 
-def video_pixels(frame: Any, aspect: float, size: tuple[int, int] | None) -> np.ndarray:
-    """The same for a PyAV frame, whose pixels are `aspect` times as wide as they are high."""
+def video_pixels(frame: Any, aspect: float, transfer: int | None, size: tuple[int, int] | None) -> np.ndarray:
+    """The same for a PyAV frame, whose pixels are `aspect` times as wide as they are high, with that transfer."""
     turns = round(frame.rotation / 90)
     height, width = (size[::-1] if turns % 2 else size) if size else (frame.height, round(frame.width * aspect))
-    transfer = getattr(frame, "color_trc", None)
     is_hdr = transfer in (_PQ, _HLG)
     pixels = frame.to_ndarray(width=width, height=height, format="rgb48le" if is_hdr else "rgb24", interpolation="AREA")
     return np.rot90(_tone_mapped(pixels, transfer == _PQ) if is_hdr else pixels, turns)

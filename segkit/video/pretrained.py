@@ -59,7 +59,8 @@ class Pretrained:
         import torch
 
         network, steps = _prepared(self.model, self.device), _preprocessing(self.model)
-        pixels = normalised(_grainy(frames, self.grain), network.device, steps).to(network.dtype)
+        weights = next(network.parameters())
+        pixels = normalised(_grainy(frames, self.grain), weights.device, steps).to(weights.dtype)
         with torch.inference_mode():
             output = _pooled_output(self.model, network, pixels)
         looks = unit_rows(output.flatten(1).float().cpu().numpy())
@@ -117,7 +118,7 @@ def load_model(name: str) -> Any:
     except Exception as error:
         raise _unavailable(name, error) from error
     untrained = sorted(report["missing_keys"])
-    if others := [key for key in untrained if not key.startswith("pooler.")]:
+    if others := [key for key in untrained if "pooler" not in key.split(".")]:
         raise SegkitError(f"the model {name} has no trained weights for {others[0]}, so its features would be random")
     if untrained:
         model.pooler = None

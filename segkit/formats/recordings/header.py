@@ -65,8 +65,8 @@ def find_header(table: Table) -> Header:
     if place + 1 < first and _is_units(rows[place + 1]):
         place, units = place + 1, [*rows[place + 1].cells, *[""] * len(names)]
         names = [f"{name} {unit}".strip() for name, unit in zip(names, units, strict=False)]
-    if table.delimiter is None and len(names) > width:
-        raise table.error(rows[place].line, f"{len(names)} names for {width} columns. Quote those that hold spaces")
+    if table.delimiter is None and len(names) > width:  # a title, or names with spaces, which cannot be told apart
+        names = [""] * width
     below = (row.line for row in table.all_rows() if row.line > rows[place].line and row.cells)
     return Header(next(below, rows[place].line + 1), len(names), needed, [names])
 
@@ -80,9 +80,13 @@ def _is_coordinates(row: Row) -> bool:
 def _is_data(row: Row, width: int) -> bool:
     """Whether a row above the first full one is a frame with a fault, and no title."""
     is_whole = len(row.cells) == width
-    has_measurement = any(is_number(cell) and not cell.isdecimal() for cell in row.cells)
+    has_measurement = _has_measurement(row)
     is_bare = all(is_number(cell) or cell.casefold() in MISSING for cell in row.cells)
     return (is_whole and has_measurement) or (is_bare and (is_whole or has_measurement))
+
+
+def _has_measurement(row: Row) -> bool:
+    return any(is_number(cell) and not cell.isdecimal() for cell in row.cells)
 
 
 def _holds_values(body: list[list[str]], column: int) -> bool:
@@ -108,11 +112,11 @@ def _row_of_names(above: list[Row], valued: list[int]) -> int | None:
     """The last row with a cell for nearly every value. One whose cells are different words comes before any other."""
     full = [i for i, row in enumerate(above) if sum(map(bool, row.cells)) > (len(valued) - 1) * 0.6]
     full = [i for i in full if len(valued) == 1 or any(above[i].cells[1:])]  # a title fills only its first cell
-    words = [i for i in full if not any(is_value(cell) for cell in above[i].cells)]
+    words = [i for i in full if not any(map(is_value, above[i].cells[: valued[-1] + 1]))]
     distinct = [i for i in words if len(set(above[i].cells) - {""}) == sum(map(bool, above[i].cells))]
     names = [i for i in distinct if not (i - 1 in words and _is_units(above[i]) and _same_width(above, i))]
     nearby = [i for i in names if i >= len(above) - 3 and (i == full[-1] or _same_width(above, i + 1))]
-    mixed = [i for i in full if not any(is_number(cell) and not cell.isdecimal() for cell in above[i].cells)]
+    mixed = [i for i in full if i in words or not _has_measurement(above[i])]
     return max(nearby or mixed, default=None)
 
 
@@ -137,7 +141,7 @@ def _aligned(names: list[str], body: list[list[str]], width: int) -> list[str]:
     """A name for each column. NumPy starts its header with #, and R leaves the column of row names without one."""
     if len(names) > width:  # a unit in brackets belongs to the name before it
         names = re.sub(r"\n(?=[(\[])", " ", "\n".join(names)).split("\n")
-    names = names[1:] if names[0] == "#" and len(names) > width else [names[0].lstrip("# "), *names[1:]]
+    names = names[1:] if names[0] in ("#", "%") and len(names) > width else [names[0].lstrip("# "), *names[1:]]
     if len(names) == width - 1 and all(cells[-1] for cells in body):
         return ["", *names]
     return names + [""] * (width - len(names))
