@@ -1,5 +1,8 @@
 """Split recordings into actions with few or no labels, and align them in time."""
 
+from importlib import import_module
+from typing import Any
+
 from segkit.api import fit, segment, segment_together
 from segkit.core.clock import Clock
 from segkit.core.errors import SegkitError
@@ -24,6 +27,7 @@ __all__ = [
     "Track",
     "cycles",
     "durations",
+    "edit",
     "fit",
     "hookimpl",
     "load",
@@ -32,3 +36,11 @@ __all__ = [
     "summary",
     "transitions",
 ]
+
+_LOADED_ON_USE = {"edit": "segkit.editor.launching"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module 'segkit' has no attribute '{name}'")
+    return getattr(import_module(_LOADED_ON_USE[name]), name)

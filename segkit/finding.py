@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from segkit.core.errors import InputError
+from segkit.core.errors import InputError, UsageError
 from segkit.formats.files import existing, files_under, natural
 from segkit.formats.labels.span_tables import OWN_COLUMNS
+from segkit.label_files import label_files
 from segkit.registry.readers import suffixes
 from segkit.video.decoding import is_video, pictures_in
 
@@ -37,6 +38,17 @@ def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
     uses = Counter(name.casefold() for names in spellings for name in set(names))
     unique = (next((name for name in names if uses[name.casefold()] == 1), names[-1]) for names in spellings)
     return dict(zip(unique, found, strict=True))
+
+
+def find_inputs_and_labels(inputs: Sequence[Path], labels: Path | None) -> tuple[dict[str, Path], list[Path]]:
+    """The recordings by name, and the label files. A label file among the recordings is not one of them."""
+    files = find_inputs(inputs)
+    if labels is None:
+        return files, []
+    if labels.resolve() in (path.resolve() for path in inputs):
+        raise UsageError(f"{labels} cannot be both an input and the labels. Name the recordings, or move the labels")
+    files = {name: path for name, path in files.items() if not path.resolve().is_relative_to(labels.resolve())} or files
+    return files, list(label_files([labels], files.values()).values())
 
 
 def recordings_under(folder: Path) -> list[Path]:

@@ -62,7 +62,7 @@ class Guidance:
             raise UsageError(
                 f"labels has {len(entries)} entries for {len(recordings)} recordings; None stands for none"
             )
-        each = [_frame_names(entry, one, rest, options) for entry, one in zip(entries, recordings, strict=True)]
+        each = [frame_names(entry, one, rest, options) for entry, one in zip(entries, recordings, strict=True)]
         spelled = {name.casefold(): name for own, _ in reversed(each) for name in own if name is not None}
         if not spelled:
             raise InputError("the labels give no frame a label")
@@ -86,8 +86,7 @@ def keeping(found: Segmentation, known: Ints, reach: int) -> Segmentation:
         return found
     kept = Segmentation.from_labels(labels)
     each_frame = np.where(known >= 0, 1, np.repeat(found.probability, np.diff(found.bounds)))
-    probability = np.add.reduceat(each_frame, kept.bounds[:-1]) / np.diff(kept.bounds)
-    return replace(found, bounds=kept.bounds, ids=kept.ids, probability=probability)
+    return replace(found, bounds=kept.bounds, ids=kept.ids).with_probability(each_frame)
 
 
 def labels_by_recording(
@@ -120,7 +119,7 @@ def _read(file: LabelFile, labels: Labels, recording: Recording) -> Segmentation
     return file.placed(labels, Target(None, recording.frames, recording.clock))
 
 
-def _frame_names(
+def frame_names(
     entry: Any, recording: Recording, rest: str | None, options: LabelOptions | None
 ) -> tuple[list[str | None], Ints]:
     """The names that occur, with None for unknown, and each frame's index among them."""

@@ -17,8 +17,8 @@ from segkit.actions.model import ActionModel
 from segkit.clusterers.steps import SharedSteps
 from segkit.core.channels import first_channels, in_one_order, in_order
 from segkit.core.errors import InputError
-from segkit.core.rates import Resampled, rate_of
-from segkit.core.recording import Recording, same_dims
+from segkit.core.rates import Resampled, at_one_rate, slowest_rate
+from segkit.core.recording import Recording
 from segkit.core.segmentation import UNKNOWN, Segmentation
 from segkit.formats.archive import Archive, flattened, restored
 from segkit.formats.input_file import LabelOptions
@@ -60,9 +60,7 @@ class Model:
     ) -> tuple["Model", list[Segmentation]]:
         """The model of the recordings, and what it makes of each. `label_options` choose within a label file."""
         recordings = in_one_order(recordings)
-        rate = min(filter(None, map(rate_of, recordings)), default=None)
-        many = [Resampled.at(rate, recording) for recording in recordings]
-        same_dims([recording.series for recording in recordings])
+        rate, many = slowest_rate(recordings), at_one_rate(recordings)
         is_guided = request.labels is not None
         names, fitted, found = _fit_guided(many, request, label_options) if is_guided else _fit_alone(many, request)
         model = cls(fitted, names, first_channels(recordings), rate, {}, request.min_frames, request.min_seconds)

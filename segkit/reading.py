@@ -72,7 +72,7 @@ class Loader:
         path = Path(source)
         if options.reader is None and is_video_source(path):
             recording = video_recording(path, options.encoder, options.budget)
-            return [replace(recording, clock=self.clock(recording.clock), source=path)]
+            return [replace(recording, clock=self.clock(recording.video_clock), source=path, is_video=True)]
         file = InputFile(existing(path), options)
         with reading(path, "a recording"):
             if (reader := reader_of(file, "read")) is None:

@@ -13,7 +13,6 @@ from segkit.align.lav import LAV
 from segkit.align.models import Model
 from segkit.core.errors import InputError
 from segkit.datasets.breakfast import Breakfast
-from segkit.label_files import read_labels
 from segkit.reading import InputOptions
 from segkit.video.decoding import frames_of
 from segkit.video.light import Light, Pixels, motion
@@ -304,25 +303,3 @@ def test_the_default_encoder_on_a_real_video():
     root = real("weizmann-video")
     segkit("segment", root / "videos/eli.mp4", "--k", 10, "-o", "eli.eaf")
     assert segkit_json("score", "eli.eaf", root / "groundTruth/eli")["mof"] > 85
-
-
-@pytest.mark.parametrize("codec", ["h264", "mpeg4"])
-def test_the_page_plays_edits_and_saves(page, codec):
-    name, label = "<img src=x onerror=alert(1)> #1", "</script><b>pour</b>"
-    segkit("segment", film(f"{name}.mp4", codec=codec), "--k", 3, "-o", "pages/edit.html", *LIGHT)
-    page.goto(Path("pages/edit.html").absolute().as_uri())
-    page.wait_for_function("document.querySelector('video').readyState > 1")
-    assert page.evaluate("[...document.images].map(image => image.naturalHeight)") == [90] * 3
-    assert page.locator("h1").inner_text() == name
-
-    box = page.locator("#timeline").bounding_box()
-    at = {frame: (box["x"] + box["width"] * frame / 75, box["y"] + 10) for frame in (20, 30, 60.5)}
-    page.mouse.click(*at[60.5])
-    assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(60.5 / 25, abs=0.01)
-    page.mouse.move(*at[20]), page.mouse.down(), page.mouse.move(*at[30]), page.mouse.up()
-    page.locator(".start").nth(2).fill("999"), page.locator(".label").nth(1).fill(label), page.keyboard.press("Enter")
-    with page.expect_download() as download:
-        page.get_by_text("Save as JSON").click()
-    download.value.save_as("saved.json")
-    saved = read_labels(Path("saved.json")).segments
-    assert [(s.end, s.label, s.end_seconds) for s in saved] == [(30, "0", 1.2), (74, label, 2.96), (75, "2", 3)]

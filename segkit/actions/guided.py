@@ -107,7 +107,7 @@ def _learned(
 
     chain = _chain(nearest, k, ordered, settings)
     draft, ridge = untrained(context, points, weight > 0.5, chain, duration, settings)
-    first = regressed(draft, points, targets, weight, ridge, settings)
+    first = regressed(draft, points, targets, weight * (weight > 0.01), ridge, settings)
     if given.all():
         return first
     others = points[~given][spread_out(int(np.count_nonzero(~given)), settings.landmarks)]
@@ -155,7 +155,7 @@ def regressed(
     classifier: Classifier, points: Floats, targets: Floats, weights: Floats, ridge: Floats, settings: Settings
 ) -> Classifier:
     """The classifier with weights that fit the targets. Rare actions weigh more: the chain knows their rarity."""
-    used = np.flatnonzero(weights > 0.01)
+    used = np.flatnonzero(weights)
     if len(used) > _MOST_ROWS:
         sure = used[weights[used] == 1]
         used = np.union1d(sure[spread_out(len(sure), _MOST_ROWS // 2)], used[spread_out(len(used), _MOST_ROWS // 2)])

@@ -107,7 +107,7 @@ class ActionModel:
         row_of_frame = np.repeat(np.arange(len(rows)), np.diff(described.edges))
         each_frame = (tempered / tempered.sum(axis=1, keepdims=True))[row_of_frame, found.labels]
         each_frame = np.where(known >= 0, 1, np.where(found.labels == k, 0, each_frame))
-        return replace(found, probability=np.add.reduceat(each_frame, found.bounds[:-1]) / np.diff(found.bounds))
+        return found.with_probability(each_frame)
 
     def _confidence(self, described: Described, edges: Ints) -> Floats:
         """For each boundary g / (g + price), where g is the squared error that it saves."""

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from segkit.cli import aligning, catalogue, results, runs, segmenting, summarising, training
+from segkit.cli import aligning, catalogue, editing, results, runs, segmenting, summarising, training
 from segkit.cli.output import Reporting
 
 app = typer.Typer(cls=Reporting, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -25,7 +25,7 @@ def _root(version: bool = typer.Option(False, "--version", callback=_version, he
 
 
 for command in (
-    segmenting.segment, summarising.summary, segmenting.extract,
+    segmenting.segment, editing.edit, summarising.summary, segmenting.extract,
     training.demo, training.train, training.sweep, training.study,
     results.compare, results.score, results.plot, results.report, catalogue.plugins,
 ):  # fmt: skip

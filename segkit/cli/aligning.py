@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segkit.cli.delivering import annotation, deliver, destination
+from segkit.cli.delivering import deliver, destination
 from segkit.cli.options import (
     BenchOptions,
     DataOptions,
@@ -127,6 +127,7 @@ def transfer(
     from segkit.align import pairs
     from segkit.datasets.pairing import with_truth
     from segkit.finding import find_inputs
+    from segkit.formats.labels.segment_files import Annotation
     from segkit.formats.labels.spans import Target
     from segkit.label_files import read_labels
 
@@ -141,7 +142,7 @@ def transfer(
     )
     others = [pairs.embedded(replace(loader.read(path), name=name), model) for name, path in files.items()]
     carried = (pairs.transfer(known, other, match.band, match.subsequence, weigh=model is None) for other in others)
-    deliver(list(map(annotation, others, carried)), export, where)
+    deliver(list(map(Annotation.of, others, carried)), export, where)
 
 
 @app.command()

@@ -10,18 +10,8 @@ from segkit.core.errors import UsageError
 from segkit.reports.grid import Grid
 
 if TYPE_CHECKING:
-    from segkit.core.recording import Recording
-    from segkit.core.segmentation import Segmentation
     from segkit.formats.labels.segment_files import Annotation
     from segkit.reports.exports import Destination
-
-
-def annotation(recording: "Recording", found: "Segmentation") -> "Annotation":
-    from segkit.formats.labels.segment_files import Annotation
-    from segkit.reading import is_video_source
-
-    source = recording.source
-    return Annotation(recording.name, found, source if source and is_video_source(source) else None)
 
 
 def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":

@@ -1,20 +1,19 @@
 """`segkit segment` and `segkit extract`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from segkit.cli.delivering import annotation, deliver, destination, tell_absent
+from segkit.cli.delivering import deliver, destination, tell_absent
 from segkit.cli.options import ExportOptions, Force, LabelChoice, ReadOptions, grouped, listed_steps, text
 from segkit.cli.output import tell, tell_written
 from segkit.core.errors import InputError, UsageError
 from segkit.core.progress import advance
 
 if TYPE_CHECKING:
-    from segkit.formats.labels.segment_files import Annotation
     from segkit.reading import Loader
     from segkit.request import Request
 
@@ -65,8 +64,9 @@ def segment(
 ) -> None:
     """Split recordings into actions. Needs no labels, and learns from any that it is given."""
     from segkit.api import segment_recordings
-    from segkit.finding import mark_results
+    from segkit.finding import find_inputs_and_labels, mark_results
     from segkit.formats.files import guard_outputs
+    from segkit.formats.labels.segment_files import Annotation
     from segkit.model import load
     from segkit.reading import is_video_source, read_named
 
@@ -76,14 +76,14 @@ def segment(
     if uncertain and not (asked.labels or (known and known.gives_probabilities)):
         raise UsageError("--uncertain needs --labels, or a --model that was fitted with labels")
     loader = loader_of(reading, known.encoding if known else None, choice)
-    files, labels = _files(inputs, asked.labels)
+    files, labels = find_inputs_and_labels(inputs, asked.labels)
     protected = [*files.values(), *labels, *filter(None, (model, save_model))]
     where = destination(export, files, protected)
     guard_outputs([save_model] if save_model else [], export.force, [*files.values(), *labels])
 
     is_one_fit = not known and any((together, save_model, asked.labels, asked.steps))
     groups = [list(files)] if is_one_fit else [[name] for name in files]
-    found, fitted, failed = list["Annotation"](), None, False
+    found, fitted, failed = list[Annotation](), None, False
     for done, names in enumerate(groups, 1):
         try:
             recordings = read_named(loader, {name: files[name] for name in names})
@@ -95,7 +95,7 @@ def segment(
                 fitted, each = segment_recordings(recordings, request, loader.options)
             else:
                 each = [segment_recordings([recording], request)[1][0] for recording in recordings]
-            found += map(annotation, recordings, each)
+            found += map(Annotation.of, recordings, each)
         except InputError as error:  # the other inputs go on
             failed = True
             tell(f"error: {error}")
@@ -110,20 +110,6 @@ def segment(
         deliver(found, export, where, uncertain)
     if failed:
         raise typer.Exit(1)
-
-
-def _files(inputs: Sequence[Path], labels: Path | None) -> tuple[dict[str, Path], list[Path]]:
-    """The recordings by name, and the label files. A label file among the recordings is not one of them."""
-    from segkit.finding import find_inputs
-    from segkit.label_files import label_files
-
-    files = find_inputs(inputs)
-    if labels is None:
-        return files, []
-    if labels.resolve() in (path.resolve() for path in inputs):
-        raise UsageError(f"{labels} cannot be both an input and the labels. Name the recordings, or move the labels")
-    files = {name: path for name, path in files.items() if not path.resolve().is_relative_to(labels.resolve())} or files
-    return files, list(label_files([labels], files.values()).values())
 
 
 @grouped

@@ -1,11 +1,12 @@
 """Bringing recordings to one rate, so that a rhythm or a duration means the same in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from segkit.core.arrays import Floats, Ints
-from segkit.core.recording import Recording, Series
+from segkit.core.recording import Recording, Series, same_dims
 from segkit.core.segmentation import Segmentation
 
 _SAME_RATE = 0.05
@@ -54,3 +55,14 @@ class Resampled:
             bounds: Ints = np.append(np.rint(rows.bounds[:-1] / self.factor).clip(max=length), length).astype(np.int64)
             rows = replace(rows, bounds=bounds).without_empty()
         return self.recording.in_source_frames(rows)
+
+
+def slowest_rate(recordings: Sequence[Recording]) -> float | None:
+    return min(filter(None, map(rate_of, recordings)), default=None)
+
+
+def at_one_rate(recordings: Sequence[Recording]) -> list[Resampled]:
+    """The recordings at the slowest of their rates. They must have the same number of channels."""
+    same_dims([recording.series for recording in recordings])
+    rate = slowest_rate(recordings)
+    return [Resampled.at(rate, recording) for recording in recordings]

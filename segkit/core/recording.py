@@ -63,6 +63,7 @@ class Recording:
     `source` is the file that it was read from.
     `edges` gives `row_edges`, where it is known at which frame between two rows the picture changes.
     `missing` lists the spans of frames in long gaps. `member` is its name among the recordings of one file.
+    `video_clock` says when a player shows each frame of a video, even if the user has given `clock` another rate.
     """
 
     name: str
@@ -76,6 +77,8 @@ class Recording:
     source: Path | None = None
     missing: tuple[tuple[int, int], ...] = ()
     member: str = ""
+    is_video: bool = False
+    video_clock: Clock | None = None
 
     @property
     def place(self) -> str:

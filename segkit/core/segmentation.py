@@ -130,6 +130,13 @@ class Segmentation:
         bounds = np.append(self.bounds[kept], self.frames)
         return replace(self, bounds=bounds, ids=self.ids[kept], confidence=confidence, probability=probability)
 
+    def without_clock(self) -> "Segmentation":
+        return replace(self, clock=None)
+
+    def with_probability(self, each_frame: Floats) -> "Segmentation":
+        """With each segment's probability as the mean of its frames'."""
+        return replace(self, probability=np.add.reduceat(each_frame, self.bounds[:-1]) / np.diff(self.bounds))
+
     def with_missing(self, spans: Sequence[tuple[int, int]]) -> "Segmentation":
         """With those spans of frames labelled `missing`. Their boundaries are certain."""
         if not spans:

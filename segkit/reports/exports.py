@@ -34,6 +34,7 @@ _FOR_ONE: dict[str, Callable[[Path, Annotation], None]] = {
     "html": write_editor,
 }
 _SUFFIXES = {kind: f".{kind}" for kind in _FOR_MANY | _FOR_ONE} | {"labelstudio": ".labelstudio.json"}
+KINDS = tuple(_SUFFIXES)
 
 
 @dataclass(frozen=True)

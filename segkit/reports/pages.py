@@ -7,10 +7,14 @@ from segkit.formats.files import replacing
 from segkit.reports.grid import is_best, plain
 
 
-def write_page(template: str, path: Path, **values: Any) -> None:
+def render_page(template: str, **values: Any) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(loader=PackageLoader("segkit.reports"), autoescape=True, undefined=StrictUndefined)
     environment.globals.update(is_best=is_best, plain=plain)
+    return environment.get_template(template).render(**values)
+
+
+def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(environment.get_template(template).render(**values), encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8")

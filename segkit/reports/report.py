@@ -7,7 +7,7 @@ from segkit.experiments.comparing import compare
 from segkit.experiments.scoring import result, summaries
 from segkit.reports.comparison import comparison_grid
 from segkit.reports.comparison_plot import comparison_figure
-from segkit.reports.pages import write_page
+from segkit.reports.pages import render_page, write_text
 from segkit.reports.run_plots import run_figure
 from segkit.reports.runs import detail_grids, runs_grid
 from segkit.reports.style import data_uri
@@ -35,6 +35,5 @@ def write_report(store: Store, ids: Sequence[int], by: Sequence[str], path: Path
         segmented = [outcome for outcome in found.outcomes if outcome.segmentations][:3]
         picture = data_uri(run_figure(run, segmented, {})) if segmented else None
         sections.append((run, detail_grids(found), picture))
-    write_page(
-        "report.html", path, comparisons=comparisons, listing=runs_grid(runs), sections=sections, total=len(runs)
-    )
+    values = {"comparisons": comparisons, "listing": runs_grid(runs), "sections": sections, "total": len(runs)}
+    write_text(path, render_page("report.html", **values))

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,12 +83,31 @@ def is_video(path: Path, or_sound: bool = True) -> bool:
     return False
 
 
-def plays_in_browsers(path: Path) -> bool:
-    if path.suffix.lower() not in (".mp4", ".m4v", ".mov", ".webm") or path.is_dir():
-        return False
+class Playback(NamedTuple):
+    """What a page must know of a video."""
+
+    suits_browsers: bool
+    shape: float
+    """Its width over its height, as it is shown."""
+    duration: float = 0.0
+
+
+@lru_cache(maxsize=8)
+def _playback(path: Path, _changed: int) -> Playback:
+    first = next(frames_of(path))
+    height, width, _ = first.pixels().shape
+    if path.is_dir() or path.suffix.lower() not in (".mp4", ".m4v", ".mov", ".webm"):
+        return Playback(False, width / height)
     with _open(path) as container:
         codec = _stream(path, container).codec_context
-        return codec.codec.canonical_name in ("h264", "vp8", "vp9", "av1") and codec.pix_fmt in ("yuv420p", "yuvj420p")
+        suits = codec.codec.canonical_name in ("h264", "vp8", "vp9", "av1") and codec.pix_fmt in ("yuv420p", "yuvj420p")
+        # Browsers disagree about the times of a file that does not start at 0, or whose picture starts late.
+        is_punctual = abs(container.start_time or 0) / 1e6 < 0.008 and first.seconds * (codec.framerate or 25) < 1.1
+        return Playback(suits and is_punctual, width / height, (container.duration or 0) / 1e6)
+
+
+def playback_of(path: Path) -> Playback:
+    return _playback(path.absolute(), path.stat().st_mtime_ns)
 
 
 def count_frames(path: Path) -> int:

@@ -23,6 +23,7 @@ from segkit.video.decoding import clock_of, count_frames, describe_losses, nomin
 from segkit.video.sampling import Sampler, nearest_in_shot
 
 _BATCH = 32
+_HASHED_ONCE_FROM = 1 << 25  # bytes
 _LEAST_RATE = 5  # rows a second, which show a step of about a second
 _CACHE_VERSION = 3  # goes up whenever features change through code outside the encoder's own module
 
@@ -32,7 +33,7 @@ def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
 
     An encoder's `quick` features, which are its last columns, are still taken five times a second or more.
     """
-    entry = cache_folder() / f"{_key(path if path.is_dir() else existing(path), encoder, budget)}.npz"
+    entry = cached_file(path, _settings(encoder, budget), ".npz")
     held = None
     with suppress(InputError), reading(entry, "a cache entry"), np.load(entry) as archive:
         held = {name: archive[name] for name in ("features", "frames", "seconds", "starts", "lost")}
@@ -49,7 +50,7 @@ def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:
     if losses := describe_losses(seconds, held["lost"]):
         note(f"{path}: {losses}")
     name = path.name if path.is_dir() else path.stem
-    return Recording(name, series, length=len(seconds), clock=clock_of(seconds), edges=held["starts"])
+    return Recording(name, series, length=len(seconds), video_clock=clock_of(seconds), edges=held["starts"])
 
 
 def cache_folder() -> Path:
@@ -58,7 +59,27 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SEGKIT_CACHE") or user_cache_path("segkit"))
 
 
-def _key(path: Path, encoder: Any, budget: int) -> str:
+def cached_file(video: Path, purpose: str, suffix: str) -> Path:
+    """Where the cache keeps what is made from that video's content for that purpose."""
+    key = hashlib.sha256(repr([_CACHE_VERSION, _remembered_digest(video), purpose]).encode()).hexdigest()
+    return cache_folder() / f"{key}{suffix}"
+
+
+def _remembered_digest(video: Path) -> str:
+    """A large file is hashed again only if it may have changed: the time of its last change cannot be set back."""
+    if video.is_dir() or (status := existing(video).stat()).st_size < _HASHED_ONCE_FROM:
+        return digest(video)
+    identity = [str(video.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    entry = cache_folder() / f"{hashlib.sha256(repr(identity).encode()).hexdigest()}.digest"
+    if entry.is_file():
+        return entry.read_text()
+    found = digest(video)
+    with suppress(OSError), replacing(entry) as scratch:
+        scratch.write_text(found)
+    return found
+
+
+def _settings(encoder: Any, budget: int) -> str:
     options = (
         dataclasses.asdict(encoder)
         if dataclasses.is_dataclass(encoder) and not isinstance(encoder, type)
@@ -70,9 +91,7 @@ def _key(path: Path, encoder: Any, budget: int) -> str:
         source_digest(type(encoder).__module__),
         {k: v for k, v in options.items() if k != "device"},
     ]
-    return hashlib.sha256(
-        repr([_CACHE_VERSION, digest(path), settings, getattr(encoder, "fingerprint", ""), budget]).encode()
-    ).hexdigest()
+    return repr([settings, getattr(encoder, "fingerprint", ""), budget])
 
 
 def _extract(path: Path, encoder: Any, budget: int) -> dict[str, Any]:

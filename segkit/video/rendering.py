@@ -2,9 +2,8 @@
 
 import base64
 import glob
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -57,23 +56,16 @@ def write_side_by_side(first: Path, second: Path, mapping: Ints, clock: Clock | 
     _write(path, map(np.hstack, zip(left, right, strict=True)), clock or WITHOUT_RATE)
 
 
-def preview(video: Path, found: Segmentation) -> str:
-    """A small H.264 copy as a data URI, for a video that browsers cannot play."""
+def write_copy(video: Path, clock: Clock, frames: int, path: Path, height: int) -> None:
+    """A small H.264 copy whose first frame is at time 0, for a video that browsers cannot play."""
+    _write(path, _at(video, range(frames), _size(video, height)), clock)
+
+
+def preview(video: Path, clock: Clock, frames: int) -> str:
+    """Such a copy as a data URI."""
     with TemporaryDirectory() as folder:
-        path = Path(folder, "preview.mp4")
-        _write(path, _at(video, range(found.frames), _size(video, 270)), found.clock or WITHOUT_RATE)
+        write_copy(video, clock, frames, path := Path(folder, "preview.mp4"), 270)
         return "data:video/mp4;base64," + base64.b64encode(path.read_bytes()).decode()
-
-
-def thumbnails(video: Path, frames: Sequence[int]) -> list[str]:
-    """Those frames, in rising order, as JPEG data URIs."""
-    from PIL import Image
-
-    uris = []
-    for pixels in _at(video, frames, _size(video, 90)):
-        Image.fromarray(pixels).save(output := io.BytesIO(), "JPEG")
-        uris.append("data:image/jpeg;base64," + base64.b64encode(output.getvalue()).decode())
-    return uris
 
 
 def _size(video: Path, height: int) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from segkit.core.errors import InputError
+from segkit.core.recording import Recording
 from segkit.core.segmentation import Segment, Segmentation
 from segkit.formats.cells import csv_text, inert
 from segkit.formats.input_file import InputFile
@@ -19,11 +20,20 @@ from segkit.formats.labels.stated_times import with_stated_times
 
 @dataclass(frozen=True)
 class Annotation:
-    """A recording's segments, and the video that they describe, if there is one."""
+    """A recording's segments and, where it is at hand, the recording."""
 
     name: str
     segmentation: Segmentation
-    media: Path | None = None
+    recording: Recording | None = None
+
+    @classmethod
+    def of(cls, recording: Recording, segmentation: Segmentation) -> "Annotation":
+        return cls(recording.name, segmentation, recording)
+
+    @property
+    def media(self) -> Path | None:
+        """The video, if the recording is one."""
+        return self.recording.source if self.recording and self.recording.is_video else None
 
 
 def segment_record(segment: Segment) -> dict[str, Any]:

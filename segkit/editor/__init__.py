@@ -1,0 +1,1 @@
+"""Correcting segments in a browser, with the model in the loop."""
