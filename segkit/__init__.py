@@ -10,11 +10,13 @@ from segkit.core.posture import Track
 from segkit.core.recording import Entry, Recording, Series
 from segkit.core.segmentation import Segment, Segmentation
 from segkit.formats.input_file import InputFile
+from segkit.label_files import read_all_labels, read_labels
 from segkit.model import Model, load
 from segkit.registry.hooks import hookimpl
 from segkit.summaries import cycles, durations, summary, transitions
 
 __all__ = [
+    "Bench",
     "Clock",
     "Entry",
     "InputFile",
@@ -25,19 +27,38 @@ __all__ = [
     "Segmentation",
     "Series",
     "Track",
+    "check_dataset",
+    "clips",
     "cycles",
     "durations",
     "edit",
+    "extract",
     "fit",
     "hookimpl",
+    "list_datasets",
+    "list_plugins",
     "load",
+    "read_all_labels",
+    "read_labels",
+    "save",
+    "score",
     "segment",
     "segment_together",
     "summary",
     "transitions",
 ]
 
-_LOADED_ON_USE = {"edit": "segkit.editor.launching"}
+_LOADED_ON_USE = {
+    "Bench": "segkit.bench",
+    "check_dataset": "segkit.experiments.checking",
+    "clips": "segkit.saving",
+    "edit": "segkit.editor.launching",
+    "extract": "segkit.saving",
+    "list_datasets": "segkit.reports.components",
+    "list_plugins": "segkit.reports.components",
+    "save": "segkit.saving",
+    "score": "segkit.experiments.outside",
+}
 
 
 def __getattr__(name: str) -> Any:

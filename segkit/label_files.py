@@ -1,5 +1,6 @@
 """Label files of every kind: finding them, and reading all the recordings that one describes."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -7,13 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError
-from segkit.core.segmentation import Segmentation
+from segkit.core.segmentation import MISSING, Segmentation
+from segkit.formats.cells import plain_labels
 from segkit.formats.files import existing, files_under, reading
 from segkit.formats.input_file import FileOptions, InputFile, LabelOptions
 from segkit.formats.labels.naming import Names
-from segkit.formats.labels.spans import Labels, Target, from_seconds
+from segkit.formats.labels.spans import Labels, Target, from_names, from_seconds
 from segkit.registry.readers import reader_of, suffixes
 
 _BESIDE_LABELS = (".xml", ".pfsx", ".bak", ".html", ".png", ".pdf", ".svg")
@@ -65,18 +69,60 @@ class LabelFile:
             return labels.on(replace(target, partial=self._partial))
 
 
-def read_labels(path: Path, target: Target | None = None, options: LabelOptions | None = None) -> Segmentation:
+def labels_of(path: Path, target: Target | None = None, options: LabelOptions | None = None) -> Segmentation:
     """The named segments of one recording in a file, whatever its format."""
     return LabelFile(path, options).of(target or Target(path.stem))
 
 
-def read_all(
-    paths: Sequence[Path], fps: float | None = None, options: LabelOptions | None = None
+def read_labels(
+    path: str | os.PathLike[str],
+    name: str | None = None,
+    fps: float | None = None,
+    frames: int | None = None,
+    **options: Any,
+) -> Segmentation:
+    """Read one recording's segments from a label file of any tool.
+
+    Args:
+        path: The file.
+        name: Which recording, if it describes several. `segkit.read_all_labels` gives them all.
+        fps: Frames a second, if the file counts time and does not say.
+        frames: The recording's length, if the labels may end before it does.
+        **options: Which labels are meant: `tier`, `subject`, `category`, `unit` and `label_fps`.
+
+    Returns:
+        The segments. Frames that the file does not cover are `background`.
+    """
+    target = Target(name or Path(path).stem, frames, None if fps is None else Clock(fps))
+    found = labels_of(Path(path), target, LabelOptions(**options))
+    return replace(found, clock=found.clock or target.clock)
+
+
+def given_labels(labels: np.ndarray) -> Segmentation:
+    """From a label for each frame, where None and NaN stand for none."""
+    if labels.ndim != 1 or not len(labels):
+        raise InputError(f"expected a label for each frame, got shape {labels.shape}")
+    names = [MISSING if label is None or label != label else str(label) for label in labels.tolist()]
+    return from_names(Path("labels"), plain_labels(names))
+
+
+def read_all_labels(
+    paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]], fps: float | None = None, **options: Any
 ) -> dict[str, Segmentation]:
-    """Every recording that those files and folders describe, by name. `fps` serves the files that give no rate."""
+    """Read every recording that some label files describe.
+
+    Args:
+        paths: Label files, or folders of them.
+        fps: Frames a second, for the files that do not say.
+        **options: As for `read_labels`.
+
+    Returns:
+        The segments of each recording, by name.
+    """
+    listed = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
     found, clock = dict[str, Segmentation](), Clock(fps) if fps else None
-    for place, path in label_files(paths).items():
-        file = LabelFile(path, options)
+    for place, path in label_files(listed).items():
+        file = LabelFile(path, LabelOptions(**options))
         for labels in file.recordings:
             try:
                 alone = file.placed(labels, Target())

@@ -136,7 +136,7 @@ def usual_order(results: Results) -> list[str]:
 
 def _each(results: Results) -> Iterator[tuple[str, list[Segment]]]:
     if isinstance(results, str | os.PathLike):
-        raise UsageError("expected segments, not a path. `segkit summary` reads files")
+        raise UsageError("expected segments, not a path. `segkit.read_all_labels` reads files")
     if isinstance(results, Segmentation):
         results = {"": results}
     named = results if isinstance(results, Mapping) else {str(i): found for i, found in enumerate(results)}

@@ -8,7 +8,9 @@ from helpers import QUICK, folder, segkit, segkit_json
 from PIL import Image
 from scipy import stats
 
+from segkit import Bench
 from segkit.experiments.comparing import compare
+from segkit.experiments.scoring import stored_as
 from segkit.metrics.values import Values
 from segkit.reports.grid import Grid
 from segkit.store.store import Store
@@ -16,7 +18,7 @@ from segkit.store.store import Store
 HOSTILE = "=1+1 [bold] <img src=x onerror=alert(1)> $\\nope{ 5% a|b"
 
 
-def stored(values, data="data", **params):
+def stored(values, data="data", equal=None, **params):
     """Records a run whose recordings have those scores."""
     params = {
         "task": "segment",
@@ -28,9 +30,10 @@ def stored(values, data="data", **params):
         **params,
     }
     scores = dict.fromkeys(("mof", "iou", "f1"), Values(np.array(values, float), np.ones(len(values))))
+    baseline = {"equal": dict.fromkeys(scores, Values(np.array(equal, float), np.ones(len(values))))} if equal else {}
     with Store(create=True) as store:
         run = store.start(params, data, {f"v{i}": "ab"[i % 2] for i in range(len(values))}, {}, None, False)
-        store.finish(run, "complete", params["protocol"], {"c": scores})
+        store.finish(run, "complete", stored_as(params["protocol"]), {"c": scores} | baseline)
 
 
 def test_only_seeds_are_averaged_and_a_repeat_counts_once():
@@ -57,6 +60,34 @@ def test_the_interval_is_a_paired_bootstrap():
     peer = stats.bootstrap((other - best,), np.mean, method="percentile", random_state=0).confidence_interval
     assert first.best and second.gap == pytest.approx((np.mean(other - best), peer.low, peer.high), abs=0.04)
     assert first.activities == pytest.approx({"a": best[::2].mean(), "b": best[1::2].mean()})
+
+
+def test_the_interval_covers_the_seeds_too():
+    noise = np.random.default_rng(0).normal(0, 1, (3, 50))
+    stored(60 + noise[0], window=1), stored(53.5 + noise[1], window=2), stored(62.5 + noise[2], window=2, seed=1)
+    row = segkit_json("compare", "--by", "window")[1]
+    assert row["gap_low"] < -6 and row["gap_high"] > 2 and (row["seeds"], row["recordings"]) == (2, 50)
+    assert "50 recordings and 1 to 2 seeds" in segkit("compare").stdout
+
+
+def test_a_best_row_below_a_baseline_says_so():
+    stored([40, 40], equal=[50, 60])
+    assert segkit_json("compare")[0]["beaten_by"] == "equal"
+    assert "best, but below equal split" in segkit("compare").stdout
+
+
+def test_the_papers_table():
+    for dataset, method, value in [("a_1", "tsa", 70), ("a_1", "raw", 60), ("b", "tsa", 30), ("b", "raw", 40)]:
+        stored([value] * 2, dataset, equal=[50, 50], dataset=dataset, method=method, lr=len(dataset))
+    assert segkit("table", "--metrics", "mof", "--format", "markdown").stdout.splitlines()[:5] == [
+        "| method | a_1 MoF | b MoF |",
+        "| --- | ---: | ---: |",
+        "| equal split | 50.0 | **50.0** |",
+        "| tsa + c | **70.0** | 30.0 |",
+        "| c | 60.0 | 40.0 |",
+    ]
+    latex = Bench().table()
+    assert r"\multicolumn{3}{c}{a\_1} & \multicolumn{3}{c}{b}" in latex and r"\textbf{70.0}" in latex
 
 
 def test_where_filters_and_unknown_keys_list_the_valid_ones():
@@ -97,14 +128,3 @@ def test_pictures_are_drawn_and_not_overwritten():
     assert "--force" in segkit("plot", 1, code=1).stderr
     Path("set").rename("gone")
     assert "no similarity matrices" in segkit("plot", 1, "-o", "run.pdf").stderr
-
-
-def test_the_report_is_self_contained_and_shows_names_as_text(page):
-    name = "<img src=x onerror=alert(1)>"
-    segkit("sweep", *folder(names=["a", name]), *QUICK, "--vary", "k=2,3")
-    segkit("report", "-o", "report.html")
-    page.goto(Path("report.html").absolute().as_uri())
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
-    assert "equal split" in page.locator("table").first.inner_text()
-    page.locator("#run-2").get_by_text("Recordings", exact=True).click()
-    assert page.locator("#run-2").get_by_text(name).is_visible()

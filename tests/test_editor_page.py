@@ -12,7 +12,7 @@ import pytest
 from editing import command, enter, numbered_film, on_disk, point, press, served, shown, shows, visit
 from helpers import segkit, steps, write
 
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::segkit.core.notes.SegkitWarning")
 THIRDS = "start_frame,end_frame,label\n0,50,red\n50,100,green\n100,150,blue\n"
@@ -41,8 +41,9 @@ def take_page(page):
 def test_the_frame_that_is_shown_is_the_frame_that_is_saved(any_page, name, made, reading):
     with served(numbered_film(name, **made), reading=reading, labels=write("labels.csv", THIRDS)) as server:
         visit(any_page, server.address)
-        enter(any_page, "frame", 120)
-        assert shows(any_page, 120)
+        for frame in (49, 99, 120):  # the first two come just before a keyframe
+            enter(any_page, "frame", frame)
+            assert shows(any_page, frame)
         press(any_page, "ArrowLeft", "s")
         assert shows(any_page, 119) and on_disk(any_page, "edits.json")[-1] == (119, 150, "blue")
         assert any_page.locator("#video-problem").is_hidden()
@@ -64,7 +65,7 @@ def test_a_page_alone_shows_edits_and_saves(page, codec):
     with page.expect_download() as download:
         page.click("#download")
     download.value.save_as("saved.json")
-    saved = read_labels(Path("saved.json")).segments
+    saved = labels_of(Path("saved.json")).segments
     assert [(s.end, s.label, s.end_seconds) for s in saved] == [(100, "0", pytest.approx(10 / 3)), (150, label, 5)]
 
 
@@ -78,7 +79,7 @@ def test_every_edit_by_keyboard_is_undone_and_redone_in_order(any_page):
         ["ArrowRight", "["],
         ["ArrowDown", "Shift+ArrowRight", "]"],
         ["r", *"run", "Enter"],
-        ["ArrowDown", "1"],
+        ["ArrowDown", "0"],
         ["Shift+J"],
     ):
         press(page, *keys)
@@ -113,6 +114,15 @@ def test_slips_change_nothing_and_drags_move_the_boundary_that_was_meant(page):
         page.wait_for_function("segkit.editor.view.span === 12")
 
 
+def test_typed_edges_and_digit_keys_keep_their_meaning(page):
+    take_page(page)
+    press(page, "ArrowDown"), enter(page, "start", 50), enter(page, "end", 90)
+    assert shown(page) == [(0, 50, "0"), (50, 90, "1"), (90, 150, "2")]
+    enter(page, "label", "pour"), page.get_by_role("button", name="pour").wait_for()
+    press(page, "2", "ArrowUp", "3")
+    assert [label for *_, label in shown(page)] == ["pour", "2", "2"]
+
+
 def test_merging_asks_and_letter_case_makes_no_new_label(page):
     take_page(page)
     enter(page, "label", "Walk"), press(page, "ArrowDown"), enter(page, "label", " walk"), press(page, "ArrowDown")
@@ -132,12 +142,12 @@ def test_a_page_alone_keeps_its_edits_and_opens_a_saved_file(page):
     page.evaluate("setTimeout(() => history.back(), 50)"), page.wait_for_function("globalThis.segkit")
     page.wait_for_function("end.value === `${segkit.editor.segments[0].end}`")
 
-    for frames, text in ((99, "do not cover the 150 frames"), (150, "")):
+    for frames, text in ((99, "do not cover the 150 frames"), (150, "Opened")):
         saved = write(
-            f"{frames}.json", json.dumps([{"name": "x", "segments": [{"start": 0, "end": frames, "label": 7}]}])
+            f"{frames}.json", json.dumps([{"name": "take", "segments": [{"start": 0, "end": frames, "label": 7}]}])
         )
         page.set_input_files("#saved-file", saved.absolute())
-        page.wait_for_function(f"message.textContent.includes('{text}') && {frames} < 150 === !!message.textContent")
+        page.get_by_text(text).wait_for()
     assert shown(page) == [(0, 150, "7")]
 
 
@@ -183,7 +193,7 @@ def test_a_refit_reaches_the_other_recordings_and_is_undone(page):
         assert starts == pytest.approx(range(0, 480, 40), abs=1) and "".join(labels) == "xyz" * 4
         press(page, "PageDown"), page.wait_for_function("segkit.editor.recording === 1")
         page.select_option("#export", "eaf"), page.get_by_text("Exported to").wait_for()
-        assert read_labels(Path("in-eaf-1/b.eaf")).classes == set("xyz")
+        assert labels_of(Path("in-eaf-1/b.eaf")).classes == set("xyz")
         press(page, "Control+z")
         assert len(on_disk(page, "in.segkit.json", 1)) == 8
 

@@ -16,7 +16,7 @@ from segkit.core.errors import SegkitError
 from segkit.editor.drafts import DraftSegment, segmentation_of
 from segkit.editor.refitting import refitted
 from segkit.editor.session import Change
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reports.exports import KINDS
 
 pytestmark = pytest.mark.filterwarnings("ignore::segkit.core.notes.SegkitWarning")
@@ -65,9 +65,10 @@ def test_a_failed_write_and_another_program_lose_nothing(monkeypatch):
         session.apply(0, [WHOLE])
     assert Path("edits.json").read_text() == kept and session.state[0] == 0
 
+    session_of("take.npy"), session.apply(0, [])  # only looking at it disturbs nobody
     session_of("take.npy", write("more.npy", steps(seed=1)[0])).apply(0, [WHOLE])
     with pytest.raises(SegkitError, match="another program"):
-        session.apply(0, [WHOLE])
+        session.apply(1, [WHOLE])
     assert len(session_of("take.npy").state[1][0]) == 1
     assert [record["name"] for record in json.loads(Path("edits.json").read_text())] == ["take", "more"]
 
@@ -93,7 +94,7 @@ def test_it_starts_from_labels_and_exports_every_type():
     for kind in KINDS:
         path = min(session.export(kind).glob("b.*"))
         assert path.stat().st_size > 50
-        assert kind in ("png", "pdf", "svg", "html") or read_labels(path).bounds.tolist() == [0, 70, 100, 140]
+        assert kind in ("png", "pdf", "svg", "html") or labels_of(path).bounds.tolist() == [0, 70, 100, 140]
     assert session.export("csv").name == "edits-csv-2"
 
 

@@ -13,7 +13,7 @@ from segkit.core.notes import collect_notes
 from segkit.experiments.config import read_config
 from segkit.formats.labels.mappings import read_mapping
 from segkit.formats.labels.spans import Target
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reading import InputOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::segkit.core.notes.SegkitWarning")
@@ -119,7 +119,7 @@ def test_oversized_input_is_refused_from_its_header():
         file.truncate(30_000_128)
     assert "limit" in segkit("segment", "huge.npy", code=1).stderr
     with pytest.raises(InputError, match="no possible span"):
-        read_labels(write("labels.csv", "start,end,label\n0,99999999999,a\n"))
+        labels_of(write("labels.csv", "start,end,label\n0,99999999999,a\n"))
 
 
 PER_FRAME = ["pour café"] * 2 + ["stir"] * 3
@@ -148,30 +148,28 @@ LABEL_FILES = {
 
 @pytest.mark.parametrize("case", LABEL_FILES)
 def test_labels_as_people_save_them(case):
-    found = read_labels(write("take.txt", LABEL_FILES[case]), Target("take", 5, None if case == "BORIS" else Clock(10)))
+    found = labels_of(write("take.txt", LABEL_FILES[case]), Target("take", 5, None if case == "BORIS" else Clock(10)))
     assert [(s.start, s.end, s.label) for s in found.segments] == [(0, 2, "pour café"), (2, 5, "stir")]
 
 
 def test_the_right_recording_is_picked_from_a_file_of_several():
     rows = "name,start,end,label\nalice/take,0,5,a\nbob/take,0,2,b\nBob/Take,2,5,c\nbob/take.2,0,5,d\n"
     for name, classes in {"/home/bob/take.csv": {"b", "c"}, "alice/take": {"a"}, "bob/take.2": {"d"}}.items():
-        assert read_labels(write("all.csv", rows), Target(name)).classes == classes
+        assert labels_of(write("all.csv", rows), Target(name)).classes == classes
     for content, name, message in [(rows, "take", "no single one"), (rows + ",5,6,e\n", "bob/take", "line 6")]:
         with pytest.raises(InputError, match=message):
-            read_labels(write("all.csv", content), Target(name))
-    assert read_labels(write("one.csv", "name,start,end,label\nx,0,2,a\n,2,5,b\n"), Target("x")).classes == {"a", "b"}
+            labels_of(write("all.csv", content), Target(name))
+    assert labels_of(write("one.csv", "name,start,end,label\nx,0,2,a\n,2,5,b\n"), Target("x")).classes == {"a", "b"}
 
 
 def test_labels_that_could_be_misread():
-    assert read_labels(write("a.txt", "stand\n" * 3 + "step\n" * 4 + "turn\n" * 9)).bounds.tolist() == [0, 3, 7, 16]
-    assert read_labels(write("a.txt", "step_1 \u2192 x\n" * 2)).classes == {"step_1 \u2192 x"}
+    assert labels_of(write("a.txt", "stand\n" * 3 + "step\n" * 4 + "turn\n" * 9)).bounds.tolist() == [0, 3, 7, 16]
+    assert labels_of(write("a.txt", "step_1 \u2192 x\n" * 2)).classes == {"step_1 \u2192 x"}
     whole_seconds = write("a.txt", "0.000000\t2.000000\ta\n2.000000\t5.000000\tb\n")
-    assert read_labels(whole_seconds, Target("a", 50, Clock(10))).bounds.tolist() == [0, 20, 50]
+    assert labels_of(whole_seconds, Target("a", 50, Clock(10))).bounds.tolist() == [0, 20, 50]
     for frames, bounds in {50: [0, 20, 50], 5: [0, 2, 5]}.items():
         with collect_notes():
-            assert (
-                read_labels(write("a.txt", "0 2 a\n2 5 b\n"), Target("a", frames, Clock(10))).bounds.tolist() == bounds
-            )
+            assert labels_of(write("a.txt", "0 2 a\n2 5 b\n"), Target("a", frames, Clock(10))).bounds.tolist() == bounds
     for content, message in [
         ("start,end,label\n", "no labels"),
         ("frame,label\n30,a\n31,b\n", "lasts until the recording ends"),
@@ -179,11 +177,11 @@ def test_labels_that_could_be_misread():
         ("1-3 a\n4 to 6 b\n7-9 c\n", "line 2"),
     ]:
         with pytest.raises(InputError, match=message):
-            read_labels(write("a.txt", content))
+            labels_of(write("a.txt", content))
 
 
 def test_gaps_are_background_and_overlaps_are_refused():
-    found = read_labels(write("a.csv", "start,end,label\n2,4,a\n7,9,b\n"), Target(frames=12))
+    found = labels_of(write("a.csv", "start,end,label\n2,4,a\n7,9,b\n"), Target(frames=12))
     assert [(s.end, s.label) for s in found.segments] == [
         (2, "background"),
         (4, "a"),
@@ -192,7 +190,7 @@ def test_gaps_are_background_and_overlaps_are_refused():
         (12, "background"),
     ]
     with pytest.raises(InputError, match="overlap"):
-        read_labels(write("a.csv", "start,end,label\n0,6,a\n4,9,b\n"))
+        labels_of(write("a.csv", "start,end,label\n0,6,a\n4,9,b\n"))
 
 
 @pytest.mark.parametrize(
@@ -251,7 +249,7 @@ def test_damaged_files_give_a_result_or_a_clear_error(seed):
                 assert np.isfinite(read_features(write("a.csv", damaged(content, rng)))[0]).all()
         for name, content in labels:
             with contextlib.suppress(SegkitError):
-                found = read_labels(write(name, damaged(content, rng)), Target("take", None, Clock(10)))
+                found = labels_of(write(name, damaged(content, rng)), Target("take", None, Clock(10)))
                 assert found.bounds[0] == 0 and np.diff(found.bounds).min() > 0
         with contextlib.suppress(SegkitError):
             read_mapping(write("a.txt", damaged("0 cut\n1 mix\n", rng)))

@@ -18,7 +18,7 @@ from segkit.formats import input_file
 from segkit.formats.input_file import LabelOptions
 from segkit.formats.labels.segment_files import Annotation
 from segkit.formats.labels.spans import Target
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reports.exports import Destination
 
 pytestmark = pytest.mark.filterwarnings("ignore::segkit.core.notes.SegkitWarning")
@@ -27,7 +27,7 @@ POUR_STIR = [(0, 10, "background"), (10, 50, "pour"), (50, 100, "stir")]
 
 
 def spans(path, target=TAKE, **options):
-    found = read_labels(Path(path), target, LabelOptions(**options))
+    found = labels_of(Path(path), target, LabelOptions(**options))
     return [(segment.start, segment.end, segment.label) for segment in found.segments]
 
 
@@ -127,7 +127,7 @@ def test_uneven_frames_reach_label_studio_by_their_times():
     (task,) = json.loads(path.read_text())
     assert task["predictions"][0]["result"][0]["value"]["ranges"][0]["end"] / task["data"]["fps"] == pytest.approx(2)
     for target in (Target(), Target("a", 90, clock)):
-        assert read_labels(path, target).bounds.tolist() == [0, 30, 90]
+        assert labels_of(path, target).bounds.tolist() == [0, 30, 90]
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_odd_labels_read_back(kind):
 
 def test_a_null_label_is_none():
     segments = [{"start": 0, "end": 2, "label": "a"}, {"start": 2, "end": 5, "label": None}]
-    assert read_labels(write("a.json", json.dumps(segments))).uncovered == ((2, 5),)
+    assert labels_of(write("a.json", json.dumps(segments))).uncovered == ((2, 5),)
 
 
 def test_a_file_of_many_recordings_is_parsed_once(monkeypatch):
@@ -225,5 +225,5 @@ def test_labels_read_back_in_any_dialect(segments, header, dialect, newline, enc
     output = io.StringIO(newline="")
     csv.writer(output, delimiter=dialect[0], lineterminator=newline).writerows([*title, *rows])
 
-    found = read_labels(write("a.csv", output.getvalue().encode(encoding)), Target("a", bounds[-1], Clock(20)))
+    found = labels_of(write("a.csv", output.getvalue().encode(encoding)), Target("a", bounds[-1], Clock(20)))
     assert [found.name(label) for label in found.labels] == np.repeat(names, lengths).tolist()

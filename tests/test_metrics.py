@@ -1,4 +1,4 @@
-from itertools import groupby, permutations
+from itertools import groupby, pairwise, permutations
 
 import numpy as np
 import pytest
@@ -6,6 +6,8 @@ from helpers import real, segkit, segkit_json, write
 from sklearn.metrics import f1_score, jaccard_score
 
 from segkit import Segmentation
+from segkit import score as score_labels
+from segkit.core.errors import InputError
 from segkit.datasets.breakfast import Breakfast
 from segkit.metrics.matching import Case, match
 from segkit.metrics.protocols import PROTOCOLS
@@ -98,10 +100,60 @@ def test_score_command_on_files_and_folders():
     write("truth/a.txt", "pour\npour\nstir\nstir\n")
     write("truth/b", "pour\nstir\nstir\nstir\n")
     write("out/a", "### Frame level recognition: ###\nstir stir pour pour")
-    assert segkit_json("score", "out/a", "truth/a.txt")["mof"] == 100
-    assert segkit_json("score", "out/a", "truth/a.txt", "--protocol", "mstcn")["mof"] == 0
-    assert "1 of the 2 files" in segkit("score", "out", "truth").stderr
+    assert segkit_json("score", "out/a", "truth/a.txt", "--protocol", "tsa")["mof"] == 100
+    found = segkit_json("score", "out/a", "truth/a.txt")
+    assert (found["mof"], found["protocol"]) == (0, "mstcn") and "by name" in segkit("score", "out/a", "truth").stdout
+    assert "1 of the 2 recordings" in segkit("score", "out", "truth", code=1).stderr
+    assert segkit_json("score", "out", "truth", "--only-predicted")["videos"] == 1
     write("out/b.npy", np.array([7, 7, 3, 3]))
-    assert segkit_json("score", "out", "truth")["mof"] == 87.5
+    assert segkit_json("score", "out", "truth", "--protocol", "tsa")["mof"] == 87.5
     write("out/c.txt", "x\n")
-    assert "no file for 'c'" in segkit("score", "out", "truth", code=1).stderr
+    assert "recording called 'c'" in segkit("score", "out", "truth", code=1).stderr
+
+
+def drawn_f1(truth, prediction, majority, rng, draws=4000):
+    """The published procedure, frame by frame, on labels that are matched already. Label 0 is the background."""
+    truth, prediction = truth[truth != 0], prediction[truth != 0]
+    edges = [0, *np.flatnonzero(np.diff(truth)) + 1]
+    ranges = (
+        list(zip(edges, [*edges[1:], len(truth) - 1], strict=True))
+        if majority
+        else [(a, b - 1) for a, b in pairwise(edges)]
+    )
+    hits = [(prediction[rng.integers(low, high + 1, (draws, 15))] == truth[low]).mean(axis=1) for low, high in ranges]
+    earned = sum(np.mean(share > 0.5 if majority else share) for share in hits)
+    return 200 * earned / (len(set(truth)) + len(ranges))
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("name", ["cte", "asot"])
+def test_sampled_f1_is_the_mean_of_the_published_draws(name, seed):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(rng.integers(4, size=40), rng.integers(1, 5, 40))
+    prediction = np.where(rng.random(len(truth)) < 0.25, rng.integers(1, 4, len(truth)), truth)
+    found = score(name, case(np.where(prediction, prediction, -1), truth, background="0"))["f1"]
+    assert found == pytest.approx(drawn_f1(truth, prediction, name == "asot", rng), abs=0.6)
+
+
+def test_cte_deletes_the_background_before_it_counts_segments():
+    labels = np.repeat(["A", "idle", "A", "idle", "A", "B", "C"], 50)
+    assert score("cte", case(labels, labels, background="idle"))["f1"] == pytest.approx(80)
+
+
+def test_what_was_not_predicted_is_wrong_or_refused():
+    truth = write("truth.txt", np.repeat(["a", "b"], [12, 48]))
+    with pytest.raises(InputError, match="12 frames but 60 labels"):
+        score_labels(["a"] * 12, truth)
+    assert score_labels(["a"] * 12 + ["b"] * 47, truth)["mof"] == 100
+    for protocol in ("tsa", "asot", "mstcn"):
+        assert score_labels(write("a.csv", "start_s,end_s,label\n0,1.2,a\n"), truth, protocol, fps=10)["mof"] == 20
+        assert score_labels(["a"] * 12 + [None] * 48, truth, protocol)["mof"] == 20
+    write("a.npy", np.eye(60)), write("a.txt", ["a"] * 6 + ["b"] * 6)
+    assert "60 frames but 12" in segkit("align", "transfer", "a.npy", "a.npy", "--labels", "a.txt", code=1).stderr
+
+
+def test_a_partial_truth_leaves_the_rest_unscored():
+    prediction, truth = np.repeat(["a", "b", "c"], 100), write("a.csv", "start,end,label\n0,50,a\n90,140,b\n")
+    assert score_labels(prediction, truth)["mof"] == 30
+    assert score_labels(prediction, truth, partial=True)["mof"] == 90
+    assert score_labels({"x": prediction}, {"x": ["a"] * 50 + [None] * 90 + ["c"] * 50}, partial=True)["mof"] == 50

@@ -14,7 +14,7 @@ from segkit.core.clock import Clock
 from segkit.core.notes import collect_notes
 from segkit.formats.labels.segment_files import Annotation
 from segkit.formats.labels.spans import Target
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reports.exports import Destination
 
 KINDS = ["csv", "tsv", "json", "txt", "npy", "eaf", "vtt", "labelstudio"]
@@ -47,7 +47,7 @@ def test_nothing_is_overwritten_without_force_and_inputs_never():
     assert "--fps" in segkit("segment", "take.csv", "-o", "new.eaf", code=1).stderr
     assert Path("out.csv").read_text() == "precious" and len(list(Path().iterdir())) == 2
     segkit("segment", "take.csv", "-o", "out.csv", "--force")
-    assert read_labels(Path("out.csv")).bounds.tolist() == [0, 40, 100, 150]
+    assert labels_of(Path("out.csv")).bounds.tolist() == [0, 40, 100, 150]
 
 
 def test_no_command_writes_over_a_store_or_starts_work_that_it_cannot_save(monkeypatch):
@@ -72,7 +72,7 @@ def test_round_trips_keep_every_boundary_and_name(kind, seed):
     path, *_ = Destination.of(Path("out"), kind, ["take"], False).write([Annotation("take", written)])
     for target in (None, Target("take", written.frames, clock)):
         with collect_notes():
-            found = read_labels(path, target)
+            found = labels_of(path, target)
         assert [(s.start, s.end, s.label) for s in found.segments] == [
             (s.start, s.end, s.label) for s in written.segments
         ]
@@ -142,7 +142,7 @@ def test_edited_cues_keep_their_frames_across_a_pause():
     timed_take(np.arange(150) / 25 + 3 * (np.arange(150) >= 70))
     segkit("segment", "take.csv", "-o", "out.vtt")
     edited = write("edited.vtt", Path("out.vtt").read_text().replace("00:00:01.600", "00:00:02.400"))
-    assert read_labels(edited).bounds.tolist() == [0, 60, 69, 70, 100, 150]  # the pause is missing
+    assert labels_of(edited).bounds.tolist() == [0, 60, 69, 70, 100, 150]  # the pause is missing
 
 
 def test_a_page_is_not_taken_for_labels():

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from segkit.core.arrays import Floats
 from segkit.core.errors import InputError, unknown
-from segkit.core.notes import note
+from segkit.core.notes import COLLAPSED, note
 from segkit.core.recording import Series
 from segkit.formats.archive import Archive
 
@@ -24,7 +24,7 @@ _EMBEDDERS = {
     "pixels": "segkit.align.lav.pixels:embed",
 }
 _DITHERING = ("light", "dinov2-small", "resnet-50", "pretrained")
-_COLLAPSED = 0.01
+_LEAST_SPREAD = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,8 @@ class Model:
         if not all(np.isfinite(embedding).all() for embedding in embeddings):
             raise InputError("training diverged. Lower the learning rate")
         spread = np.mean([e.var(axis=0).sum() / (np.square(e).sum(axis=1).mean() + 1e-30) for e in embeddings])
-        if spread < _COLLAPSED:
-            note(f"the embedding has collapsed: {spread:.2%} of it varies within a recording. Do not align with it")
+        if spread < _LEAST_SPREAD:
+            note(f"{COLLAPSED}: {spread:.2%} of it varies within a recording. Do not align with it")
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:

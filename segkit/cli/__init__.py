@@ -27,7 +27,8 @@ def _root(version: bool = typer.Option(False, "--version", callback=_version, he
 for command in (
     segmenting.segment, editing.edit, summarising.summary, segmenting.extract,
     training.demo, training.train, training.sweep, training.study,
-    results.compare, results.score, results.plot, results.report, catalogue.plugins,
+    results.compare, results.table, results.score, results.plot, results.report,
+    catalogue.plugins,
 ):  # fmt: skip
     app.command()(command)
 app.add_typer(aligning.app, name="align")

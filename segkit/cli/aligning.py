@@ -71,7 +71,7 @@ def train(
     if output:
         guard_outputs([output], force, [*bench.inputs(params), *filter(None, [data.config])])
     result = bench.train(params)
-    if output and result.models:
+    if output and result.models and result.run.status != "collapsed":
         save_models(result.models, output)
         tell_written([output])
     show_result(result, form)
@@ -129,16 +129,18 @@ def transfer(
     from segkit.finding import find_inputs
     from segkit.formats.labels.segment_files import Annotation
     from segkit.formats.labels.spans import Target
-    from segkit.label_files import read_labels
+    from segkit.label_files import labels_of
 
     files, model = find_inputs(targets), match.loaded()
     where, loader = (
         destination(export, files, [reference, labels, *filter(None, [match.model])]),
-        loader_of(reading, model.encoder if model else None),
+        loader_of(reading, model.encoder if model else None, choice),
     )
     known = pairs.embedded(loader.read(reference), model)
     known = with_truth(
-        known, read_labels(labels, Target(reference.absolute().as_posix(), known.frames, known.clock), choice.options)
+        known,
+        labels_of(labels, Target(reference.absolute().as_posix(), known.frames, known.clock), loader.options),
+        strictly=True,
     )
     others = [pairs.embedded(replace(loader.read(path), name=name), model) for name, path in files.items()]
     carried = (pairs.transfer(known, other, match.band, match.subsequence, weigh=model is None) for other in others)

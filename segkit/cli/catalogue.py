@@ -15,9 +15,9 @@ datasets = typer.Typer(help="List the dataset adapters, and check a download.", 
 def plugins(form: FormatOption = Format.table) -> None:
     """List every component, with its options and the package that it comes from."""
     from segkit.registry.discovery import installed
-    from segkit.reports.components import component_records
+    from segkit.reports.components import list_plugins
 
-    records = component_records(installed())
+    records = list_plugins()
     rows = [[r["kind"], r["name"], r["package"], r["error"] or r["about"], _spelled(r["options"])] for r in records]
     skipped = [f"Skipped {package}: {reason}" for package, reason in installed().skipped.items()]
     show(form, records, Grid(["kind", "name", "package", "what it is", "options"], rows, footnotes=skipped))
@@ -26,15 +26,9 @@ def plugins(form: FormatOption = Format.table) -> None:
 @datasets.command("list")
 def list_datasets(form: FormatOption = Format.table) -> None:
     """List the adapters, and where each looks for its data."""
-    from segkit.datasets.survey import locate
-    from segkit.registry.discovery import installed
-    from segkit.reports.components import component_records
+    from segkit.reports import components
 
-    records = [
-        {"name": r["name"], "about": r["error"] or r["about"], "root": str(root), "present": root.is_dir()}
-        for r in component_records(installed(), "dataset")
-        for root in [locate(r["name"], None)]
-    ]
+    records = components.list_datasets()
     rows = [[r["name"], r["about"], r["root"], "yes" if r["present"] else "no"] for r in records]
     show(form, records, Grid(["name", "what it is", "looked for in", "there"], rows))
 

@@ -13,7 +13,7 @@ from typer import Option
 from segkit.cli.output import Format
 
 if TYPE_CHECKING:
-    from segkit.formats.input_file import LabelOptions
+    pass
 
 
 def text(metavar: str, about: str, *names: str) -> Any:
@@ -88,12 +88,6 @@ class LabelChoice:
     category: Annotated[str | None, text("NAME", "The same for the behavioural category.")] = None
     unit: Annotated[str | None, text("UNIT", "frames or seconds: what a label file's whole numbers count.")] = None
     label_fps: Annotated[float | None, text("F", "The frame rate of a Label Studio project. Default: 24.")] = None
-
-    @property
-    def options(self) -> "LabelOptions":
-        from segkit.formats.input_file import LabelOptions
-
-        return LabelOptions(**vars(self))
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Commands that compare, score and draw results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,11 +10,12 @@ from segkit.cli.output import Format, show, tell_written
 from segkit.formats.files import check_output
 
 By = Annotated[str, text("KEY[,KEY]", "The parameters to tabulate.")]
+Where = Annotated[list[str] | None, text("KEY=VALUE", "Only runs with this value. Repeatable.")]
 
 
 def compare(
     by: By = "",
-    where: Annotated[list[str] | None, text("KEY=VALUE", "Only runs with this value. Repeatable.")] = None,
+    where: Where = None,
     metric: Annotated[str | None, text("NAME", "What to rank by. Default: mof, or phase_accuracy.")] = None,
     protocol: Protocol = None,
     per_activity: Annotated[bool, Option("--per-activity", help="Add the metric for each activity.")] = False,
@@ -24,24 +25,35 @@ def compare(
     form: FormatOption = Format.table,
 ) -> None:
     """Tabulate the complete runs, averaging over seeds and nothing else."""
-    from segkit.experiments import comparing
-    from segkit.experiments.config import assignments
-    from segkit.reports import comparison_plot, style
+    from segkit.bench import Bench
     from segkit.reports.comparison import comparison_csv, comparison_grid, comparison_json
-    from segkit.store.store import Store
+    from segkit.reports.style import PICTURE_SUFFIXES
 
-    conditions = assignments(where or [], "--where")
     if plot:
-        check_output(plot, style.PICTURE_SUFFIXES, force)
-    with Store(db) as store:
-        found = comparing.compare(store, _keys(by), conditions, None, protocol, metric, per_activity)
+        check_output(plot, PICTURE_SUFFIXES, force)
+    found = Bench(db).comparison(by, _conditions(where), protocol=protocol, metric=metric, per_activity=per_activity)
     if form == Format.json:
         show(form, comparison_json(found))
     else:
         show(form, None, comparison_csv(found) if form == Format.csv else comparison_grid(found))
     if plot:
-        style.save(comparison_plot.comparison_figure(found), plot)
+        Bench(db).plot_comparison(found, plot, force)
         tell_written([plot])
+
+
+def table(
+    metrics: Annotated[str, text("A,B", "Default: mof, iou and f1, or the alignment scores.")] = "",
+    where: Where = None,
+    protocol: Protocol = None,
+    db: Db = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Print a paper's table: methods as rows, datasets and metrics as columns, and the best in bold."""
+    from segkit.bench import Bench
+    from segkit.reports.paper import paper_grid
+
+    records = Bench(db).table_records(metrics, _conditions(where), protocol)
+    show(form, records, paper_grid(records))
 
 
 @grouped
@@ -53,16 +65,23 @@ def score(
     fps: Annotated[float | None, text("F", "Frames a second, for files that count time and do not say.")] = None,
     background: Annotated[str | None, text("LABEL", "The true label that cte and asot set apart, such as -1.")] = None,
     activity: Annotated[str | None, text("REGEX", "Finds the activity in a name. Default: the subfolder.")] = None,
+    partial: Annotated[bool, Option("--partial", help="Score only the frames that the truth labels.")] = False,
+    only_predicted: Annotated[bool, Option("--only-predicted", help="Leave out recordings without one.")] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Score any tool's predictions."""
-    from segkit.experiments.outside import score_files
+    from segkit.experiments import outside
     from segkit.reports.scores import score_grid
 
-    protocol = protocol or "tsa"
-    scores, count = score_files(prediction, truth, protocol, fps, background, activity, choice.options)
-    grid = score_grid("protocol", {protocol: scores}, list(scores), f"{count} recording{'s' * (count > 1)}")
-    show(form, {"protocol": protocol, "videos": count, **scores}, grid)
+    asked: dict[str, Any] = {
+        "background": background,
+        "activity": activity,
+        "partial": partial,
+        "only_predicted": only_predicted,
+    }
+    found = outside.score(prediction, truth, protocol, fps=fps, **asked, **vars(choice))
+    title = f"{found['videos']} recording{'s' * (found['videos'] > 1)}, {found['matching']}"
+    show(form, found, score_grid("protocol", {found["protocol"]: found}, list(found)[3:], title))
 
 
 def plot(
@@ -74,17 +93,10 @@ def plot(
     db: Db = None,
 ) -> None:
     """Draw a run's timelines, similarity matrices and loss curves."""
-    from segkit.experiments.inspecting import before_and_after, drawable
-    from segkit.experiments.scoring import result
-    from segkit.reports import run_plots, style
-    from segkit.store.store import Store
+    from segkit.bench import Bench
 
     output = output or Path(f"run-{run}.png")
-    check_output(output, style.PICTURE_SUFFIXES, force)
-    with Store(db) as store:
-        found = result(store, run)
-    outcomes = drawable(found, videos.split(","), most)
-    style.save(run_plots.run_figure(found.run, outcomes, before_and_after(found, outcomes)), output)
+    Bench(db).plot(run, output, videos, most, force)
     tell_written([output])
 
 
@@ -96,16 +108,14 @@ def report(
     db: Db = None,
 ) -> None:
     """Write one self-contained page of tables and pictures."""
-    from segkit.reports.report import write_report
-    from segkit.store.store import Store
+    from segkit.bench import Bench
 
-    check_output(output, (".html", ".htm"), force)
-    with Store(db) as store:
-        write_report(store, runs or [], _keys(by), output)
+    Bench(db).report(output, runs or [], by, force)
     tell_written([output])
 
 
-def _keys(by: str) -> list[str]:
-    from segkit.experiments.config import tidy_key
+def _conditions(where: list[str] | None) -> dict[str, list[str]]:
+    from segkit.experiments.config import assignments
 
-    return [tidy_key(key) for key in by.split(",") if key.strip()]
+    pairs = assignments(where or [], "--where")
+    return {key: [value for other, value in pairs if other == key] for key, _ in pairs}

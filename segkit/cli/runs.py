@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from segkit.cli.options import As, BenchOptions, Db, Force, FormatOption, Protocol, grouped, text
+from segkit.cli.options import As, BenchOptions, DataOptions, Db, Force, FormatOption, Protocol, given, grouped, text
 from segkit.cli.output import Format, show, tell, tell_written
 from segkit.cli.training import bench_of, show_result
 from segkit.reports.grid import Figure, Grid
@@ -17,42 +17,61 @@ RunId = Annotated[int, typer.Argument(metavar="RUN", help="A run's id.")]
 @app.command("list")
 def list_runs(db: Db = None, form: FormatOption = Format.table) -> None:
     """List the runs, with the parameters that tell them apart."""
+    from segkit.bench import Bench
     from segkit.reports.runs import run_json, runs_grid
-    from segkit.store.store import NoRunsError, Store
+    from segkit.store.store import no_runs
 
-    try:
-        with Store(db) as store:
-            if not (runs := store.runs()):
-                raise store.empty()
-    except NoRunsError as error:
-        tell(str(error))
-        show(form, [])
-    else:
-        show(form, list(map(run_json, runs)), runs_grid(runs))
+    runs, data = Bench(db).listed()
+    if not runs:
+        tell(str(no_runs(db)))
+    show(form, list(map(run_json, runs)), *[runs_grid(runs, data)] * bool(runs))
 
 
 @app.command("show")
-def show_run(run: RunId, protocol: Protocol = None, db: Db = None, form: FormatOption = Format.table) -> None:
+def show_run(
+    run: RunId,
+    protocol: Protocol = None,
+    per_recording: Annotated[bool, typer.Option("--per-recording", help="Only each recording's scores.")] = False,
+    db: Db = None,
+    form: FormatOption = Format.table,
+) -> None:
     """Show a run's scores, parameters and recordings. JSON adds segments, loss curves and tracebacks."""
-    from segkit.experiments.scoring import result
-    from segkit.reports.runs import detail_grids, result_json
-    from segkit.store.store import Store
+    from segkit.bench import Bench
+    from segkit.reports.runs import detail_grids, recording_grid, result_json
 
-    with Store(db) as store:
-        found = result(store, run, protocol)
+    if per_recording:
+        records = Bench(db).recording_records(run, protocol)
+        show(form, records, recording_grid(records, exact=form == Format.csv))
+        return
+    found = Bench(db).result(run, protocol)
     grids = detail_grids(found)
     show(form, result_json(found, recordings=form == Format.json), *(grids[:1] if form == Format.csv else grids))
 
 
 @app.command()
+@grouped
+def record(
+    predictions: Annotated[Path, typer.Argument(help="A folder of label files, or one file for all recordings.")],
+    name: Annotated[str, text("NAME", "What tables call the tool.", "--name")],
+    data: DataOptions,
+    protocol: Protocol = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Runs of one name are averaged over their seeds.")] = 0,
+    db: Db = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Record another tool's predictions as a run."""
+    from segkit.bench import Bench
+
+    params = given(data) | {"seed": seed} | ({"protocol": protocol} if protocol else {})
+    show_result(Bench(db).record(predictions, name, params), form)
+
+
+@app.command()
 def diff(first: RunId, second: RunId, db: Db = None, form: FormatOption = Format.table) -> None:
     """Show how two runs differ in parameters, data and scores."""
-    from segkit.experiments.scoring import result
-    from segkit.reports.runs import differences
-    from segkit.store.store import Store
+    from segkit.bench import Bench
 
-    with Store(db) as store:
-        found = differences(result(store, first), result(store, second))
+    found = Bench(db).diff(first, second)
     rows = [[key, *pair] for key, pair in found["params"].items()]
     rows += [[key, *(x if x is None else Figure(f"{x:.2f}") for x in pair)] for key, pair in found["scores"].items()]
     show(form, {"runs": [first, second], **found}, Grid(["", f"run {first}", f"run {second}"], rows))
@@ -82,20 +101,9 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a run's segments to files."""
-    from segkit.core.errors import SegkitError, unknown
-    from segkit.formats.labels.segment_files import Annotation
-    from segkit.reports.exports import Destination
-    from segkit.store.store import Store
+    from segkit.bench import Bench
 
-    with Store(db) as store:
-        stored = store.run(run)
-        outcomes = [outcome for outcome in store.outcomes(stored) if outcome.segmentations]
-    if clusterer and clusterer not in stored.variants:
-        raise unknown("clusterer", clusterer, stored.variants)
-    if not outcomes:
-        raise SegkitError(f"run {run} has no segments")
-    found = [Annotation(one.name, one.segmentations[clusterer or stored.variants[0]]) for one in outcomes]
-    tell_written(Destination.of(output, kind, [one.name for one in found], force).write(found))
+    tell_written(Bench(db).export(run, output, kind, clusterer, force))
 
 
 @app.command()
@@ -107,11 +115,11 @@ def delete(
     """Delete runs, with their segments and scores."""
     import sys
 
-    from segkit.store.store import Store
+    from segkit.bench import Bench
+    from segkit.store.store import store_path
 
-    with Store(db) as store:
-        named = ", ".join(str(run.id) for run in store.runs(runs))
-        if not yes and sys.stdin.isatty():
-            typer.confirm(f"Delete run {named} from {store.path}?", abort=True, err=True)
-        store.delete(runs)
+    named = ", ".join(map(str, runs))
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete run {named} from {store_path(db)}?", abort=True, err=True)
+    Bench(db).delete(runs)
     tell(f"deleted run {named}")

@@ -121,24 +121,9 @@ def extract(
     force: Force = False,
 ) -> None:
     """Write videos' features, a row for every frame. Frames that were not sampled repeat the nearest row."""
-    import numpy as np
+    from segkit import saving
 
-    from segkit.finding import find_inputs
-    from segkit.formats.files import check_output, guard_outputs
-    from segkit.formats.recordings.writing import WRITTEN_SUFFIXES, write_features
-
-    loader, files = loader_of(reading), find_inputs(videos)
-    paths = [output / f"{name}.{kind.lower().lstrip('.')}" for name in files]
-    check_output(paths[0], WRITTEN_SUFFIXES, force)
-    guard_outputs(paths, force, files.values())
-    for done, (source, path) in enumerate(zip(files.values(), paths, strict=True), 1):
-        found = loader.read(source)
-        rows = np.repeat(found.series.features, np.diff(found.row_edges), axis=0)
-        for start, end in found.missing:
-            rows[start:end] = np.nan
-        write_features(path, rows, found.clock.seconds(np.arange(len(rows))) if found.clock else None, found.channels)
-        advance("videos", done, len(paths))
-    tell_written(paths)
+    tell_written(saving.extract(videos, output, kind, force, **vars(loader_of(reading).options)))
 
 
 def loader_of(

@@ -35,12 +35,12 @@ def summary(
     """Tabulate the time, count and durations of each action, its transitions, and the cycles of repeated work."""
     from segkit import summaries
     from segkit.formats.files import check_output
-    from segkit.label_files import label_files, read_all
+    from segkit.label_files import label_files, read_all_labels
     from segkit.reports import overview, style
 
     if plot:
         check_output(plot, style.PICTURE_SUFFIXES, force, label_files(labels).values())
-    results, order = read_all(labels, fps, choice.options), listed_steps(steps)
+    results, order = read_all_labels(labels, fps, **vars(choice)), listed_steps(steps)
     makers = {
         Table.actions: lambda: summaries.summary(results),
         Table.durations: lambda: summaries.durations(results),

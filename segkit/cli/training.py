@@ -21,7 +21,7 @@ from segkit.cli.output import Format, show, tell
 from segkit.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from segkit.experiments.bench import Bench
+    from segkit.bench import Bench
     from segkit.experiments.scoring import Result
 
 _MOST_TOLD = 10
@@ -104,7 +104,7 @@ def train_once(params: dict[str, Any], where: BenchOptions, form: Format) -> Non
 
 def bench_of(where: BenchOptions, params: dict[str, Any]) -> "Bench":
     """The bench that the options describe. A config file may give `jobs` too, which is no parameter of a run."""
-    from segkit.experiments.bench import Bench
+    from segkit.bench import Bench
     from segkit.registry.building import coerce
 
     jobs = coerce("jobs", int, params.pop("jobs")) if "jobs" in params else None
@@ -114,21 +114,19 @@ def bench_of(where: BenchOptions, params: dict[str, Any]) -> "Bench":
 
 
 def show_result(result: "Result", form: Format) -> None:
-    from segkit.reports.runs import result_grid, result_json
+    from segkit.reports.runs import grouped_notes, result_grid, result_json
 
-    owners: dict[str, list[str]] = {}
-    for outcome in result.outcomes:
-        for note in outcome.notes:
-            owners.setdefault(note, []).append(outcome.name)
-    subjects = (names[0] if len(names) == 1 else f"{len(names)} recordings" for names in owners.values())
-    _tell_some([f"note: {subject}: {note}" for subject, note in zip(subjects, owners, strict=True)], result.run.id)
+    _tell_some([f"note: {text}" for text in grouped_notes(result.outcomes)], result.run.id)
     show(form, result_json(result), result_grid(result))
-    if result.failures:
+    if result.run.status != "complete":
         _tell_failures(result)
         raise typer.Exit(1)
 
 
 def _tell_failures(result: "Result") -> None:
+    if result.run.status == "collapsed":
+        tell(f"error: the model of run {result.run.id} has collapsed, so `compare` leaves it out. Try other settings")
+        return
     _tell_some([f"error: {outcome.name}: {outcome.error}" for outcome in result.failures], result.run.id)
     if trace := next((outcome.traceback for outcome in result.failures if outcome.traceback), None):
         tell(f"The first was raised here; `segkit runs show {result.run.id} --format json` has every traceback:")

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+COLLAPSED = "the embedding has collapsed"
+"""How the note starts that makes a run unfit for comparison."""
+
 _collected: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 

@@ -1,8 +1,10 @@
 """A recording cut into labelled segments."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -129,6 +131,15 @@ class Segmentation:
         probability = None if self.probability is None else self.probability[kept]
         bounds = np.append(self.bounds[kept], self.frames)
         return replace(self, bounds=bounds, ids=self.ids[kept], confidence=confidence, probability=probability)
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the segments to a file whose extension gives its type, such as .csv, .json or .eaf.
+
+        Args:
+            path: The file.
+            **options: As for `segkit.save`, such as the `recording` that the file should link to.
+        """
+        resolve_name("segkit:save")(self, path, **options)  # the writers lie above this layer
 
     def without_clock(self) -> "Segmentation":
         return replace(self, clock=None)

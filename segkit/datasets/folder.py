@@ -11,7 +11,7 @@ from segkit.datasets.layout import SPLITS, Layout, find_layout
 from segkit.datasets.pairing import MAX_MISMATCH, with_truth
 from segkit.formats.arrays import ARRAY_SUFFIXES
 from segkit.formats.labels.spans import Target
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reading import InputOptions
 from segkit.video.decoding import is_video
 
@@ -73,7 +73,7 @@ class Folder(InputOptions):
         return replace(self.loader.read(entry.source), name=entry.name, background=self.background)
 
     def _truth(self, entry: Entry, target: Target) -> Segmentation:
-        return read_labels(entry.files["labels"], target, self)
+        return labels_of(entry.files["labels"], target, self)
 
 
 def _fits_only_turned(entry: Entry, recording: Recording, labelled: int) -> bool:

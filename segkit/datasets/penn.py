@@ -13,7 +13,7 @@ from segkit.datasets.layout import child, folder_near
 from segkit.datasets.pairing import with_truth
 from segkit.formats.arrays import read_array
 from segkit.formats.files import files_under
-from segkit.label_files import read_labels
+from segkit.label_files import labels_of
 from segkit.reading import InputOptions
 
 
@@ -48,7 +48,7 @@ class Penn(InputOptions):
         else:
             series = Series.of(_poses(entry.files["joints"]), entry.files["joints"])
             recording = Recording(entry.name, series, clock=self.loader.clock(None))
-        return with_truth(recording, read_labels(entry.files["labels"]))
+        return with_truth(recording, labels_of(entry.files["labels"]))
 
 
 def _poses(path: Path) -> Floats:

@@ -99,8 +99,10 @@ class DraftFile:
     def write(self, changed: Sequence[tuple[str, Draft, Clock | None]]) -> None:
         """Replace those recordings' segments. The file is either wholly old or wholly new, also after a crash."""
         if self._present_stamp() not in (self._stamp, None):
-            raise ConflictError(f"{self.path} was changed by another program, so segkit edit must be started again.")
+            raise SegkitError(f"{self.path} was changed by another program, so segkit edit must be started again.")
         records = self._records | {name: _record(name, draft, clock) for name, draft, clock in changed}
+        if records == self._records and self._present_stamp():
+            return
         with replacing(self.path) as scratch, scratch.open("w", encoding="utf-8") as file:
             file.write("[\n" + ",\n".join(map(json.dumps, records.values())) + "\n]\n")
             file.flush()

@@ -22,9 +22,8 @@ from segkit.core.errors import SegkitError
 from segkit.editor.drafts import ConflictError, as_records
 from segkit.editor.refitting import refitted, share_changed
 from segkit.editor.session import Change, Session
-from segkit.reports.editor import details, editor_page, video_clock
+from segkit.reports.editor import details, editor_page, needs_copy, video_clock
 from segkit.reports.exports import KINDS
-from segkit.video.decoding import playback_of
 from segkit.video.extraction import cached_file
 from segkit.video.rendering import write_copy
 
@@ -129,7 +128,7 @@ class Server:
         annotation = self._session.annotation(self._index(request))
         if (media := annotation.media) is None:
             raise HTTPException(404)
-        if playback_of(media).suits_browsers:
+        if not needs_copy(annotation, media):
             return FileResponse(media)
         clock = video_clock(annotation)
         copy: Path = cached_file(media, f"copy at {clock.fps}", ".mp4")

@@ -17,6 +17,7 @@ from segkit.core.segmentation import MISSING, UNKNOWN, Segmentation
 from segkit.editor.drafts import ConflictError, Draft, DraftFile, check_draft, draft_of, segmentation_of
 from segkit.editor.refitting import refitted
 from segkit.finding import mark_results
+from segkit.formats.files import existing
 from segkit.formats.input_file import LabelOptions
 from segkit.formats.labels.segment_files import Annotation
 from segkit.guidance import frame_names, labels_by_recording
@@ -115,7 +116,10 @@ def open_session(
     if all(drafts):
         return Session(recordings, list(filter(None, drafts)), file)
 
-    if request.labels is not None:
+    if str(request.labels).lower().endswith(".segkit.json"):  # earlier edits, which say what was confirmed
+        earlier = DraftFile(existing(Path(request.labels)))
+        fresh = [earlier.draft(one.name, one.frames) or _from_labels(one, None, None, False) for one in recordings]
+    elif request.labels is not None:
         given = labels_by_recording(Path(request.labels), recordings, options)
         fresh = [_from_labels(one, own, request.rest, confirmed) for one, own in zip(recordings, given, strict=True)]
     elif any(drafts):
@@ -136,8 +140,9 @@ def _from_labels(recording: Recording, labels: Segmentation | None, rest: str | 
     if labels is not None and labels.frames == recording.frames:  # neighbours of one label stay apart
         bounds = np.union1d(runs.bounds, labels.bounds)
         runs = replace(runs, bounds=bounds, ids=indices[bounds[:-1]])
-    draft = draft_of(runs if labels else runs.with_missing(recording.missing))
-    return [one.model_copy(update={"confirmed": confirmed and one.label != UNKNOWN}) for one in draft]
+    gaps = [(start, end) for start, end in recording.missing if not indices[start:end].any()]
+    draft = draft_of(runs.with_missing(gaps))
+    return [one.model_copy(update={"confirmed": confirmed and one.label not in (UNKNOWN, MISSING)}) for one in draft]
 
 
 def _with_blanks_filled(recordings: Sequence[Recording], drafts: list[Draft]) -> list[Draft]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from segkit.align.models import Model
+from segkit.align.warping.hard import dtw
 from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import first_channels
 from segkit.core.errors import InputError
@@ -18,6 +19,7 @@ from segkit.metrics.values import Share
 from segkit.store.records import Outcome
 
 _MOST_RAW_DIMS = 4096
+_PATH_POINTS = 300
 
 
 def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcome]:
@@ -62,12 +64,25 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
         "clock": score("clock", lambda series: np.arange(len(series))[:, None] / len(series)),
         "raw": score("raw", lambda series: series.features[:, ::every]),
     }
+    for i, outcome in enumerate(outcomes):
+        is_seen = splits[i] != "val"
+        outcome.details["split"] = " and ".join(["trained on"] * is_seen + ["scored"] * (i in val)) or "not used"
+    outcomes[val[0]].details["path"] = _example_path(trial, fitted, recordings[val[0]], recordings[train[0]])
     for variant, metrics in variants.items():
         for metric, shares in metrics.items():
             total = sum(weight for _, weight in shares)  # each activity weighs the same in a run's mean
             for i, (value, weight) in zip(val, shares, strict=True):
                 outcomes[i].shares.setdefault(variant, {})[metric] = (value, weight / total)
     return outcomes
+
+
+def _example_path(trial: Trial, fitted: object, first: Recording, second: Recording) -> dict[str, object]:
+    """Some points of the path between two recordings' embeddings."""
+    steps = [len(one.series) // _PATH_POINTS + 1 for one in (first, second)]
+    x, y = (embedding(trial.method.name, fitted, one.series).features for one in (first, second))
+    rows = dtw(x[:: steps[0]], y[:: steps[1]]).path * steps
+    points = np.column_stack([first.series.frames[rows[:, 0]], second.series.frames[rows[:, 1]]])
+    return {"to": second.name, "points": points.tolist()}
 
 
 def _phases(recordings: Sequence[Recording]) -> list[Ints]:

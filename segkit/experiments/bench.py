@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from segkit.core.errors import SegkitError
 from segkit.core.notes import collect_notes, note
 from segkit.experiments.grids import grid
 from segkit.experiments.runner import run_settings
 from segkit.experiments.scoring import Result, result
 from segkit.experiments.settings import Setting, encoding, resolve
-from segkit.experiments.studies import Study
+from segkit.experiments.studies import Study, find_studies
 from segkit.experiments.workers import workers
-from segkit.store.records import Run
+from segkit.store.records import RECORDED, Run
 from segkit.store.store import Store, store_path
 
 
@@ -28,7 +29,14 @@ class Bench:
     scheduler: str | None = None
 
     def train(self, params: Mapping[str, Any]) -> Result:
-        """Make one new run, even if the store has its like."""
+        """Make one new run, even if the store has its like.
+
+        Args:
+            params: The `dataset`, and any other parameters by their names in `segkit plugins`.
+
+        Returns:
+            The `run`, its `scores` by clusterer and metric, and each recording's outcome.
+        """
         return self._train(resolve([params]))
 
     def inputs(self, params: Mapping[str, Any]) -> list[Path]:
@@ -40,11 +48,32 @@ class Bench:
         return [store, *journals, *(Path(path) for entry in setting.data.entries for path in entry.files.values())]
 
     def sweep(self, params: Mapping[str, Any], vary: Mapping[str, Sequence[Any]], seeds: int = 1) -> list[int]:
-        """Run every combination, skipping what the store already holds, and return the runs' ids."""
+        """Run every combination, skipping what the store already holds.
+
+        Args:
+            params: What all runs share, as for `train`.
+            vary: The values to try for each parameter.
+            seeds: How many seeds for each setting.
+
+        Returns:
+            The runs' ids.
+        """
         return list(dict.fromkeys(self._run_cases(grid(params, vary, seeds))))
 
-    def study(self, studies: Sequence[Study], params: Mapping[str, Any], seeds: int | None) -> dict[str, list[int]]:
-        """Run the studies as one sweep, and return the ids of each one's runs."""
+    def study(
+        self, studies: str | Sequence[Study], params: Mapping[str, Any], seeds: int | None = None
+    ) -> dict[str, list[int]]:
+        """Run studies as one sweep.
+
+        Args:
+            studies: A built-in study's name, "all", or a TOML file.
+            params: What all runs share, as for `train`.
+            seeds: How many seeds for each setting. Default: the study's.
+
+        Returns:
+            The ids of each study's runs.
+        """
+        studies = find_studies(studies, params.get("dataset")) if isinstance(studies, str) else studies
         grids = {study.name: study.grid(params, seeds) for study in studies}
         ids = iter(self._run_cases([case for cases in grids.values() for case in cases]))
         return {name: list(dict.fromkeys(next(ids) for _ in cases)) for name, cases in grids.items()}
@@ -79,4 +108,6 @@ class Bench:
 
 def stored_setting(run: Run, root: Path | None = None) -> Setting:
     """The setting that gave a run, on the data now at `root` or where the run found it."""
+    if run.params["method"] == RECORDED:
+        raise SegkitError(f"run {run.id} holds another tool's predictions, which segkit cannot make again")
     return resolve([{**run.params, "root": root or run.root}])[0]

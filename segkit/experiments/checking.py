@@ -49,6 +49,14 @@ class Findings:
 
 
 def check_dataset(params: Mapping[str, Any]) -> Findings:
+    """Load every recording of a dataset, as a run would.
+
+    Args:
+        params: The `dataset` and its options, as for `Bench.train`.
+
+    Returns:
+        The `layout`, the `totals`, and for each of the `recordings` its size, its notes and any error.
+    """
     data = resolve([params])[0].data
     dataset, found = data.dataset.instance, {}
     layout, unused = dataset.describe(data.root) if hasattr(dataset, "describe") else (data.dataset.name, [])

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from segkit.core.arrays import Floats
 from segkit.core.errors import SegkitError, UsageError, unknown
 from segkit.core.notes import note
-from segkit.experiments.scoring import summaries
+from segkit.experiments.describing import data_in_words
+from segkit.experiments.intervals import middle_95, resampled_scores
+from segkit.experiments.scoring import stored_as, summaries
 from segkit.experiments.tasks import TASKS
 from segkit.formats.files import natural
 from segkit.store.records import Run, Summary
 from segkit.store.store import Store
 
 _VARIANTS = ("clusterers", "learners")
-_RESAMPLES = 1000
 
 
 @dataclass
@@ -35,14 +35,19 @@ class Row:
     mean: dict[str, float] = field(default_factory=dict)
     spread: dict[str, float] = field(default_factory=dict)
     best: bool = False
+    beaten_by: str | None = None
+    """The baseline that scores higher than this best row, if one does."""
+    recordings: int = 0
+    """How many were scored."""
     gap: tuple[float, float, float] | None = None
-    """The ranking metric minus the best row's, and the 95 % interval of that over resampled recordings."""
+    """The ranking metric minus the best row's, and the 95 % interval of that over resampled recordings and seeds."""
     activities: dict[str, float] = field(default_factory=dict)
 
     @property
     def panel(self) -> tuple[Any, ...]:
         """Equal for rows that were scored on the same frames against the same labels in the same way."""
-        own = [item for item in self.params.items() if item[0].startswith(f"{self.params['dataset']}.")]
+        prefix = f"{self.params['dataset']}."  # an option that is not set is as one that an earlier segkit lacked
+        own = sorted(item for item in self.params.items() if item[0].startswith(prefix) and item[1] is not None)
         return (
             *(str(self.params.get(key)) for key in ("task", "dataset", "granularity", "protocol", "data")),
             str(own),
@@ -55,6 +60,8 @@ class Comparison:
     metric: str | None
     """What the rows are ranked by; None for each task's first headline."""
     rows: list[Row]
+    data: dict[str, str]
+    """What each fingerprint stands for, in words."""
 
     def ranked_by(self, row: Row) -> str:
         return self.metric or TASKS[row.params["task"]].headlines[0]
@@ -83,7 +90,8 @@ def compare(
     if all(row.baseline for row in rows):
         raise SegkitError("none of those runs has scores to compare. Runs on data without labels have none")
     rows.sort(key=lambda row: (row.panel, [_order(row.params.get(key)) for key in by]))
-    comparison = Comparison([key for key in by if key not in ("clusterer", *_VARIANTS)], metric, rows)
+    keys = [key for key in by if key not in ("clusterer", *_VARIANTS)]
+    comparison = Comparison(keys, metric, rows, data_in_words(store, chosen))
     panels: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
         panels[row.panel].append(row)
@@ -108,7 +116,7 @@ def _choose(store: Store, by: Sequence[str], where: dict[str, list[str]], ids: C
             raise UsageError(
                 f"no run has {key}={' or '.join(typed)}. They have: {', '.join(sorted(present, key=natural))}"
             )
-    if unfinished := [str(run.id) for run in runs if run.status != "complete"]:
+    if unfinished := [f"{run.id} ({run.status})" for run in runs if run.status != "complete"]:
         note(f"runs that are not complete are left out: {', '.join(unfinished[:20])}{' ...' * (len(unfinished) > 20)}")
     if len(unfinished) == len(runs):
         raise SegkitError("no complete run to compare. `segkit runs show RUN` tells what a run lacks")
@@ -185,32 +193,23 @@ def _rank(store: Store, rows: list[Row], metric: str, per_activity: bool) -> Non
     if any(metric not in row.mean for row in rows):
         raise unknown("metric", metric, rows[0].mean)
     params = rows[0].params
-    held = store.values({run for row in rows for run in row.runs.values()}, params["protocol"], metric)
+    held = store.values({run for row in rows for run in row.runs.values()}, stored_as(params["protocol"]), metric)
     each = [[held[run, row.variant] for run in row.runs.values()] for row in rows]
     sums = np.array([sum(one.values * one.weights for one in seeds) / len(seeds) for seeds in each])
     weights = np.array([sum(one.weights for one in seeds) / len(seeds) for seeds in each])
     contenders = [i for i, row in enumerate(rows) if not row.baseline] or range(len(rows))
     best = max(contenders, key=lambda i: rows[i].mean[metric])
-    draws = _resampled(sums, weights)
-    lows, highs = np.sort(draws - draws[best], axis=1)[:, [int(0.025 * _RESAMPLES), int(0.975 * _RESAMPLES) - 1]].T
-    for i, row in enumerate(rows):
+    strongest = max(rows, key=lambda row: row.mean[metric])
+    draws = resampled_scores(each)
+    for i, (row, (low, high)) in enumerate(zip(rows, middle_95(draws - draws[best]).tolist(), strict=True)):
         gap = row.mean[metric] - rows[best].mean[metric]
-        row.best = abs(gap) < 1e-9 and not row.baseline
-        if i != best and weights.any(axis=0).sum() > 1:
-            row.gap = (gap, float(lows[i]), float(highs[i]))
+        row.best, row.recordings = abs(gap) < 1e-9 and not row.baseline, int(np.count_nonzero(weights[i]))
+        if row.best and strongest.mean[metric] > row.mean[metric] + 1e-9:
+            row.beaten_by = strongest.variant
+        if i != best and row.recordings > 1:
+            row.gap = (gap, low, high)
     activities = np.array(list(store.activities(params["data"]).values()))
     for activity in dict.fromkeys(activities.tolist()) if per_activity else ():
         totals = (part[:, activities == activity].sum(axis=1).tolist() for part in (sums, weights))
         for row, total, weight in zip(rows, *totals, strict=True):
             row.activities |= {activity: total / weight} if weight else {}
-
-
-def _resampled(sums: Floats, weights: Floats) -> Floats:
-    """Each row's score on the same bootstrap samples of the scored recordings."""
-    scored = weights.any(axis=0)
-    sums, weights, count = sums[:, scored], weights[:, scored], int(scored.sum())
-    picks = np.random.default_rng(0).integers(count, size=(_RESAMPLES, count)) * _RESAMPLES
-    cells = (picks + np.arange(_RESAMPLES)[:, None]).ravel()
-    times = np.bincount(cells, minlength=count * _RESAMPLES).reshape(count, -1).astype(np.float32)
-    alike = (weights == weights[0]).all()
-    return sums @ times / np.maximum((weights[:1] if alike else weights) @ times, 1e-30)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from segkit.core.errors import InputError, SegkitError, describe
 from segkit.core.notes import collect_notes
@@ -32,10 +33,18 @@ class Data:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the recordings' names and contents, wherever they are kept."""
-        with ThreadPoolExecutor() as threads:
-            contents = list(threads.map(self._contents, self.entries))
-        listing = [[e.name, e.activity, e.split, e.transposed, c] for e, c in zip(self.entries, contents, strict=True)]
+        listing = [[e.name, e.activity, e.split, e.transposed, self._all_contents[e.name]] for e in self.entries]
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:16]
+
+    def digests(self, entries: list[Entry]) -> dict[Path, str]:
+        """The digest of each file that those recordings are read from."""
+        held = ((entry, self._all_contents[entry.name]) for entry in entries if entry.files)
+        return {Path(path): own[role] for entry, own in held if own for role, path in entry.files.items()}
+
+    @cached_property
+    def _all_contents(self) -> dict[str, Any]:
+        with ThreadPoolExecutor() as threads:
+            return dict(zip(self.activities, threads.map(self._contents, self.entries), strict=True))
 
     def units(self, by_activity: bool) -> list[list[Entry]]:
         """The groups of recordings that are worked on, recorded and resumed together."""

@@ -12,7 +12,7 @@ from segkit.experiments.scoring import Result
 from segkit.experiments.segmenting import Unit
 from segkit.experiments.tasks import TASKS
 from segkit.experiments.workers import workers
-from segkit.store.records import Outcome
+from segkit.store.records import RECORDED, Outcome
 
 
 def drawable(result: Result, videos: Sequence[str], most: int) -> list[Outcome]:
@@ -23,10 +23,10 @@ def drawable(result: Result, videos: Sequence[str], most: int) -> list[Outcome]:
     return found[:most]
 
 
-def before_and_after(result: Result, outcomes: Sequence[Outcome]) -> dict[str, tuple[Series, Series]]:
+def similarities(result: Result, outcomes: Sequence[Outcome]) -> dict[str, tuple[Series, Series]]:
     """Those recordings' features and embeddings in a segmentation run; nothing, with a note, if its data is gone."""
     run, names, found = result.run, {outcome.name for outcome in outcomes}, {}
-    if not TASKS[run.task].gives_segments:
+    if not TASKS[run.task].gives_segments or run.params["method"] == RECORDED:
         return {}
     try:
         setting = stored_setting(run)

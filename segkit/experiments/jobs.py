@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from segkit.core.channels import first_channels, in_order
 from segkit.core.contracts import Dataset
@@ -23,6 +24,8 @@ class Job:
     needs_labels: bool
     trials: dict[int, Trial]
     """By run."""
+    digests: dict[Path, str]
+    """Of its files, for a worker on another machine to check."""
 
     def __call__(self) -> dict[int, list[Outcome]]:
         started = time.perf_counter()
@@ -63,6 +66,7 @@ class Census:
 
     dataset: Dataset
     entry: Entry
+    digests: dict[Path, str]
 
     def __call__(self) -> tuple[set[str], set[str]]:
         with collect_notes():

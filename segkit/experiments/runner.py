@@ -76,7 +76,13 @@ def _plan(settings: dict[int, Setting], store: Store, workers: Workers) -> Itera
             size = 1 if by_activity else size  # an activity's fit takes long enough to be worth a transaction
             for start in range(0, len(fits), size):
                 chosen = {run: one for fit in fits[start : start + size] for run, one in fit.items()}
-                yield Job(data.dataset.instance, unit, data.labelled and TASKS[task].gives_segments, chosen)
+                yield Job(
+                    data.dataset.instance,
+                    unit,
+                    data.labelled and TASKS[task].gives_segments,
+                    chosen,
+                    data.digests(unit),
+                )
 
 
 def _fit(trial: Trial) -> tuple[str, str, int]:
@@ -103,7 +109,8 @@ def activity_counts(data: Data, settings: Sequence[Setting], workers: Workers) -
         return defaultdict(dict)
     sizes: dict[str, list[int]] = defaultdict(list)
     actions: dict[str, set[str]] = defaultdict(set)
-    for job, (classes, found) in workers.run(Census(data.dataset.instance, entry) for entry in data.entries):
+    jobs = (Census(data.dataset.instance, entry, data.digests([entry])) for entry in data.entries)
+    for job, (classes, found) in workers.run(jobs):
         sizes[job.entry.activity] += [len(classes)] if classes else []
         actions[job.entry.activity] |= found
     return {

@@ -45,6 +45,8 @@ class Task(ABC):
     """What a row of its scores is called."""
     headlines: ClassVar[tuple[str, ...]] = ("mof", "iou", "f1")
     """The scores that are shown first. Runs are ranked by the first."""
+    explanation: ClassVar[str]
+    """What the rows of its scores are, for a report."""
     gives_segments: ClassVar[bool] = True
     """Whether it stores segments, which any protocol can score again. Every recording then needs labels, or none."""
 
@@ -62,6 +64,9 @@ class Segmenting(Task):
 
     defaults: ClassVar = {"method": "tsa", "clusterers": "kmeans,spectral,finch,twfinch", "k": None, "protocol": "tsa"}
     variant = "clusterer"
+    explanation = (
+        "Each row is a clusterer on the method's output. The equal split cuts each recording into K equal parts."
+    )
 
     def plan(self, builder: Builder, method: Component, chosen: Params) -> Plan:
         clusterers, params = _built(builder, "clusterer", chosen)
@@ -83,6 +88,7 @@ class Guiding(Task):
         "method": "raw", "learners": "guided", "supervision": "recordings", "amount": None, "protocol": "mstcn"
     }  # fmt: skip
     variant = "learner"
+    explanation = "Each row is a learner, which was shown some labels."
 
     def plan(self, builder: Builder, method: Component, chosen: Params) -> Plan:
         _refuse_own_spaces(method, "labels cannot be carried between them. Pass --method raw")
@@ -106,6 +112,11 @@ class Aligning(Task):
 
     defaults: ClassVar = {"method": "tempo", "stride": 2, "protocol": "tcc"}
     variant = "embedding"
+    explanation = (
+        "The row model is the learned embedding. It must beat two baselines: clock knows only each frame's share of "
+        "the recording's length, and raw is the features as they are. Phase is the accuracy of a classifier on the "
+        "embedding, also on re-timed clips, where the clock does not help."
+    )
     headlines = ("phase_accuracy", "progress", "tau", "ap5", "retimed_accuracy")
     gives_segments = False
 

@@ -12,7 +12,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from segkit.core.errors import SegkitError, UsageError
+from segkit.experiments.cluster import connected
 
+_PATIENCE_SECONDS = 2
 J = TypeVar("J", bound=Any)
 
 # One thread a worker: sums are then taken in one order, so scores do not depend on the number of workers.
@@ -27,6 +29,10 @@ _ENVIRONMENT = {
 class Workers:
     submit: Callable[[Any], Future[Any]]
     count: Callable[[], int]
+    watch: Callable[[], None] = lambda: None
+    """Is called while nothing finishes, and raises if nothing will."""
+    retries: Callable[[BaseException], bool] = lambda _: False
+    """Whether an error is the worker's and not the job's."""
 
     def run(self, jobs: Iterable[J]) -> Iterator[tuple[J, Any]]:
         """Each job with its result, as they finish. A job is a callable whose `lost` gives its result if it fails."""
@@ -43,11 +49,15 @@ class Workers:
                 died = SegkitError("its worker process died, perhaps for lack of memory. Try fewer --jobs")
                 yield job, job.lost(died if isinstance(error, BrokenExecutor) else error) if error else future.result()
                 continue
-            for future in wait(flying, return_when=FIRST_COMPLETED).done:
+            if not (finished := wait(flying, _PATIENCE_SECONDS, FIRST_COMPLETED).done):
+                self.watch()
+            for future in finished:
                 job, error = flying.pop(future), None if future.cancelled() else future.exception()
                 if future.cancelled():
                     raise SegkitError("the scheduler went away. Finished recordings are kept; a sweep resumes")
-                if isinstance(error, BrokenExecutor):
+                if error and self.retries(error):
+                    flying[self.submit(job)] = job
+                elif isinstance(error, BrokenExecutor):
                     suspects.append(job)
                 else:
                     yield job, job.lost(error) if error else future.result()
@@ -58,8 +68,12 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[W
     """`jobs` local processes, one a core by default, or the workers of the dask scheduler at that address."""
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs must be at least 1, not {jobs}")
-    with _cluster(scheduler) if scheduler else _processes(jobs) as found:
-        yield found
+    if scheduler:
+        with connected(scheduler) as cluster:
+            yield Workers(cluster.submit, cluster.count, cluster.watch, cluster.retries)
+    else:
+        with _processes(jobs) as found:
+            yield found
 
 
 @contextmanager
@@ -93,22 +107,3 @@ def _settle() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise SegkitError('--scheduler needs dask. In your copy of segkit, run: pip install ".[cluster]"') from error
-    try:
-        client = Client(address, timeout=15, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SegkitError(f"no dask scheduler answers at {address}. Start one with `dask scheduler`") from error
-    with client:
-        executor = client.get_executor(pure=False)
-        yield Workers(lambda job: executor.submit(_call, job), lambda: max(1, sum(client.nthreads().values())))
-
-
-def _call(job: Any) -> Any:
-    return job()

@@ -12,6 +12,7 @@ from segkit.core.errors import InputError
 from segkit.core.segmentation import NO_DATA, NO_LABEL, Segmentation
 
 BackgroundRule = Literal["class", "pinned", "deleted"]
+_ABSENT = "\0"  # frames without a prediction, which match no class
 _MAX_PAIRS = 50_000_000
 
 
@@ -37,6 +38,8 @@ class Matched:
     k: int
     pinned: int | None
     """The background's index, under the rule that scores it apart."""
+    class_of: dict[str, str]
+    """The class of each cluster that has one, both by their names in lower case."""
 
     @cached_property
     def hits(self) -> Ints:
@@ -88,14 +91,16 @@ def match(cases: Sequence[Case], rule: BackgroundRule, by_name: bool = False) ->
         cells = np.concatenate(predictions) * len(classes) + np.concatenate(truths)
         overlap = np.bincount(cells, minlength=len(clusters) * len(classes)).reshape(len(clusters), -1)
         idle = [i for i, name in enumerate(clusters) if pinned is not None and name in ("", background)]
-        rows = np.setdiff1d(np.flatnonzero(overlap.any(axis=1)), idle)
+        absent = [i for i, name in enumerate(clusters) if name == _ABSENT]
+        rows = np.setdiff1d(np.flatnonzero(overlap.any(axis=1)), idle + absent)
         columns = np.setdiff1d(np.flatnonzero(overlap.any(axis=0)), [] if pinned is None else [pinned])
         chosen = linear_sum_assignment(overlap[rows][:, columns], maximize=True)
         pairs = dict(zip(rows[chosen[0]], columns[chosen[1]], strict=True)) | dict.fromkeys(idle, pinned or 0)
     mapped = np.array([pairs.get(i, len(classes) + i) for i in range(len(clusters))])
-    found = len(set(clusters) - {""})
+    found = len(set(clusters) - {"", _ABSENT})
+    class_of = {clusters[cluster]: classes[index] for cluster, index in pairs.items()}
     return [
-        Matched(truth, mapped[prediction], classes, len(classes) + len(clusters), case.k or found, pinned)
+        Matched(truth, mapped[prediction], classes, len(classes) + len(clusters), case.k or found, pinned, class_of)
         for case, truth, prediction in zip(cases, truths, predictions, strict=True)
     ]
 
@@ -105,9 +110,8 @@ def _indexed(many: Sequence[Segmentation]) -> tuple[list[str], list[Ints]]:
     places: dict[str, int] = {}
     frames = []
     for one in many:
-        names = {
-            i: "" if i in (NO_LABEL, NO_DATA) else str(one.name(i)).casefold() for i in dict.fromkeys(one.ids.tolist())
-        }
+        special = {NO_LABEL: "", NO_DATA: _ABSENT}
+        names = {i: special.get(i, str(one.name(i)).casefold()) for i in dict.fromkeys(one.ids.tolist())}
         indices = {i: places.setdefault(name, len(places)) for i, name in names.items()}
         frames.append(np.repeat([indices[i] for i in one.ids.tolist()], np.diff(one.bounds)))
     return list(places), frames

@@ -1,7 +1,7 @@
 """Named protocols: where clusters are matched, which formula each score uses, and how background counts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -39,18 +39,29 @@ class Protocol:
     """What one matching covers. Under "names", named predictions are taken as they are and clusters match by video."""
     background: BackgroundRule
     metrics: Mapping[str, Metric]
+    revision: int = 1
+    """It goes up when a formula changes, so that stored scores are computed again."""
 
-    def score(self, cases: Sequence[Case]) -> dict[str, Values]:
-        """Every metric, with one value for each case in the order given."""
+    @property
+    def matching(self) -> str:
+        """How labels are compared, in words."""
+        return "labels compared by name" if self.scope == "names" else f"clusters matched with classes per {self.scope}"
+
+    def matched(self, cases: Sequence[Case]) -> Iterator[dict[int, Matched]]:
+        """Each group of cases that share a matching, by their places in the order given."""
         by_name = self.scope == "names" and all(case.prediction.names is not None for case in cases)
         groups: dict[object, list[int]] = defaultdict(list)
         for i, case in enumerate(cases):
             groups[None if by_name else case.activity if self.scope == "activity" else i].append(i)
+        for group in groups.values():
+            yield dict(zip(group, match([cases[i] for i in group], self.background, by_name), strict=True))
+
+    def score(self, cases: Sequence[Case]) -> dict[str, Values]:
+        """Every metric, with one value for each case in the order given."""
         metrics = {**self.metrics, **{name: m for name, m in _SEGMENTAL.items() if name not in self.metrics}}
         shares: dict[str, list[Share]] = {name: [(0, 0)] * len(cases) for name in metrics}
-        for group in groups.values():
-            matched = zip(group, match([cases[i] for i in group], self.background, by_name), strict=True)
-            scope = {i: one for i, one in matched if len(one.truth)}  # deleting background may leave nothing
+        for group in self.matched(cases):
+            scope = {i: one for i, one in group.items() if len(one.truth)}  # deleting background may leave nothing
             for name, metric in metrics.items() if scope else ():
                 for i, share in zip(scope, metric(list(scope.values())), strict=True):
                     shares[name][i] = share
@@ -64,9 +75,9 @@ _ASOT_FULL = {"iou": _each_once(frames.iou, by_frames=True), "f1": _each_once(sa
 PROTOCOLS = {
     "tsa": Protocol("video", "class", {**_PER_VIDEO, "iou": _each_once(frames.iou_by_size), **_TSA_EDITS}),
     "twfinch": Protocol("video", "class", {**_PER_VIDEO, "iou": _each_once(frames.iou_by_k)}),
-    "cte": Protocol("activity", "pinned", {"mof": frames.mof, "iou": frames.iou, "f1": _each_once(sampled.soft_f1)}),
-    "asot": Protocol("activity", "deleted", {"mof": frames.mof, **_ASOT_FULL}),
-    "asot-video": Protocol("video", "deleted", {**_PER_VIDEO, "f1": _each_once(sampled.majority_f1)}),
+    "cte": Protocol("activity", "pinned", {"mof": frames.mof, "iou": frames.iou, "f1": _each_once(sampled.soft_f1)}, 2),
+    "asot": Protocol("activity", "deleted", {"mof": frames.mof, **_ASOT_FULL}, 2),
+    "asot-video": Protocol("video", "deleted", {**_PER_VIDEO, "f1": _each_once(sampled.majority_f1)}, 2),
     "mstcn": Protocol("names", "class", {"mof": frames.mof, "iou": frames.iou, "f1": _SEGMENTAL["f1@50"]}),
 }
 

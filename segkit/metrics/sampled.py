@@ -15,26 +15,35 @@ from segkit.metrics.values import Share, percent
 
 def soft_f1(scope: Sequence[Matched]) -> list[Share]:
     """CTE's: a segment earns the share of its frames that is right, and the last one is never counted."""
-    right, owners = _segments(scope)
-    return _f1(scope, right[:-1], owners[:-1])
+    runs, prediction, owners = _joined(scope)
+    return _f1(scope, (_hits(runs, prediction) / np.diff(runs.bounds))[:-1], owners[:-1])
 
 
 def majority_f1(scope: Sequence[Matched]) -> list[Share]:
-    """ASOT's: a segment earns 1 if at least 8 of the 15 are right."""
+    """ASOT's: a segment earns 1 if at least 8 of the 15 have its label. They are drawn from it and the next frame."""
     from scipy.special import bdtrc
 
-    right, owners = _segments(scope)
-    return _f1(scope, bdtrc(7, 15, right), owners)
+    runs, prediction, owners = _joined(scope)
+    hits, lengths = _hits(runs, prediction), np.diff(runs.bounds)
+    hits[:-1] += prediction[runs.bounds[1:-1]] == runs.ids[:-1]
+    lengths[:-1] += 1
+    return _f1(scope, bdtrc(7, 15, hits / lengths), owners)
 
 
-def _segments(scope: Sequence[Matched]) -> tuple[Floats, Ints]:
-    """The share of each joined true segment that is right, and the recording that it starts in."""
-    truth = np.concatenate([one.truth for one in scope])
-    right = truth == np.concatenate([one.prediction for one in scope])
-    runs = Segmentation.from_labels(truth)
-    starts, kept = runs.bounds[:-1], scope[0].foreground[runs.ids]
-    owners = np.searchsorted(np.cumsum([len(one.truth) for one in scope]), starts, side="right")
-    return (np.add.reduceat(right.astype(float), starts) / np.diff(runs.bounds))[kept], owners[kept]
+def _joined(scope: Sequence[Matched]) -> tuple[Segmentation, Ints, Ints]:
+    """The true segments and the predicted frames of all recordings, and the recording that each segment starts in.
+
+    Background frames are deleted first, so segments of one class with only background between them are one.
+    """
+    kept = [one.foreground[one.truth] for one in scope]
+    truth = np.concatenate([one.truth[frames] for one, frames in zip(scope, kept, strict=True)])
+    prediction = np.concatenate([one.prediction[frames] for one, frames in zip(scope, kept, strict=True)])
+    runs = Segmentation.from_labels(truth) if len(truth) else Segmentation(np.zeros(1, int), truth)
+    return runs, prediction, np.searchsorted(np.cumsum([frames.sum() for frames in kept]), runs.bounds[:-1], "right")
+
+
+def _hits(runs: Segmentation, prediction: Ints) -> Floats:
+    return np.diff(np.append(0.0, np.cumsum(runs.labels == prediction))[runs.bounds])
 
 
 def _f1(scope: Sequence[Matched], credit: Floats, owners: Ints) -> list[Share]:

@@ -10,7 +10,7 @@ from typing import Any, get_origin, get_type_hints
 from segkit.core.errors import SegkitError, UsageError, describe, unknown
 from segkit.core.source import source_digest
 from segkit.registry.catalogue import Listing, Registry
-from segkit.registry.discovery import installed
+from segkit.registry.discovery import DISTRIBUTION, installed
 
 Params = dict[str, Any]
 
@@ -55,6 +55,10 @@ class Builder:
                 arguments[field.name] = coerce(key, _hints(cls)[field.name], found[0])
         if dataclasses.is_dataclass(cls) and "device" in cls.__dataclass_fields__:
             arguments["device"] = self._device
+            if self._device == "auto" and listing.package != DISTRIBUTION:  # segkit's own put off importing torch
+                from segkit.core.learning import choose_device
+
+                arguments["device"] = choose_device("auto")
         try:
             instance = cls(**arguments)
         except (TypeError, ValueError) as error:

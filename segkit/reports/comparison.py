@@ -9,7 +9,8 @@ from segkit.experiments.tasks import TASKS
 from segkit.reports.grid import Figure, Grid
 from segkit.reports.scores import EQUAL_SPLIT, digits, figure, metric_title
 
-_DESCRIBES_BASELINE = ("task", "dataset", "granularity", "protocol", "data", "k", *SELECTION)
+_OF_PANEL = ("task", "dataset", "granularity", "protocol", "data")
+_DESCRIBES_BASELINE = (*_OF_PANEL, "k", *SELECTION)
 
 
 def comparison_json(comparison: Comparison) -> list[dict[str, Any]]:
@@ -24,7 +25,10 @@ def comparison_json(comparison: Comparison) -> list[dict[str, Any]]:
             "run_ids": sorted(row.runs.values()),
             **row.mean,
             **{f"{metric}_std": row.spread.get(metric) for metric in _metrics(comparison, [row])},
+            "seeds": len(row.runs),
+            "recordings": row.recordings,
             "best": row.best,
+            "beaten_by": row.beaten_by,
             **dict(zip(("gap", "gap_low", "gap_high"), row.gap or [None] * 3, strict=True)),
             **({"activities": row.activities} if row.activities else {}),
         }
@@ -56,7 +60,7 @@ def comparison_grid(comparison: Comparison, title: str = "") -> Grid:
     ranked = " or ".join(dict.fromkeys(metric_title(comparison.ranked_by(row)) for row in rows))
     cells = [
         [
-            *(_shown(row, key) for key in keys),
+            *(_shown(comparison, row, key) for key in keys),
             variant_title(row),
             len(row.runs),
             *(
@@ -69,9 +73,13 @@ def comparison_grid(comparison: Comparison, title: str = "") -> Grid:
         for row in rows
     ]
     fixed = [f"{key} {rows[0].params[key]}" for key in ("dataset", "protocol") if key not in keys + rest]
+    seeds = [len(row.runs) for row in rows if not row.baseline]
     footnotes = [
         f"Mean ± standard deviation over seeds{''.join(', ' + text for text in fixed)}.",
-        f"Gap: {ranked} minus the best on the same data and protocol, with a 95 % paired bootstrap over recordings.",
+        f"Gap: {ranked} minus the best on the same data and protocol, with a 95 % interval from resampling "
+        f"{_counted([row.recordings for row in rows], 'recording')} and {_counted(seeds, 'seed')}"
+        + ("; with one seed, it leaves out the chance in seeds." if 1 in seeds else "."),
+        *[f"No method beats the baseline {name}." for name in dict.fromkeys(map(_beater, rows)) if name],
         *([f"These differ between rows too: {', '.join(rest)}."] if rest else []),
     ]
     variant = " or ".join(dict.fromkeys(TASKS[row.params["task"]].variant for row in rows))
@@ -84,9 +92,28 @@ def shown_rows(comparison: Comparison) -> list[Row]:
     return sorted(_one_baseline(comparison.rows, []), key=lambda row: (places[row.panel], row.baseline))
 
 
-def telling_keys(comparison: Comparison) -> tuple[list[str], list[str]]:
+def panels_of(comparison: Comparison, rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """The rows that can be ranked against each other, under titles that tell them from the other panels."""
+    panels: dict[object, list[Row]] = {}
+    for row in rows:
+        panels.setdefault(row.panel, []).append(row)
+    titled = {}
+    for own in panels.values():
+        first = own[0]
+        alike = [other[0] for other in panels.values() if other[0].params["dataset"] == first.params["dataset"]]
+        keys = [key for key in differing(alike) if key in _OF_PANEL or key.startswith(f"{first.params['dataset']}.")]
+        told_apart = {str([one.params.get(key) for key in keys if key != "data"]) for one in alike}
+        of_data = [key for key in keys if key != "data" or len(told_apart) < len(alike)]
+        details = [
+            comparison.data[first.params[key]] if key == "data" else f"{key} {first.params.get(key)}" for key in of_data
+        ]
+        titled[first.params["dataset"] + f" ({', '.join(details)})" * bool(details)] = own
+    return titled
+
+
+def telling_keys(comparison: Comparison, among: Sequence[Row] | None = None) -> tuple[list[str], list[str]]:
     """The keys compared by and enough others to tell all rows apart; and the rest of those that differ."""
-    rows = [row for row in comparison.rows if not row.baseline]
+    rows = [row for row in among or comparison.rows if not row.baseline]
     keys, rest = list(comparison.by), []
     labels: list[Any] = [(row.variant, *(str(row.params.get(key)) for key in keys)) for row in rows]
     for key in differing(rows):
@@ -124,15 +151,24 @@ def _metrics(comparison: Comparison, rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(headlines))
 
 
-def _shown(row: Row, key: str) -> str | None:
+def _shown(comparison: Comparison, row: Row, key: str) -> str | None:
     value = row.params.get(key)
     if value is None or (row.baseline and key not in _DESCRIBES_BASELINE):
         return None
-    return value[:8] if key == "data" else str(value)
+    return comparison.data[value] if key == "data" else str(value)
 
 
 def _gap(row: Row, places: int) -> Figure | None:
     if row.gap is None:
-        return Figure("best") if row.best else None
+        return Figure("best" + f", but below {_beater(row)}" * bool(row.beaten_by)) if row.best else None
     gap, low, high = (f"{value:+.{places}f}" for value in row.gap)
     return Figure(f"{gap} ({low}, {high})")
+
+
+def _beater(row: Row) -> str | None:
+    return EQUAL_SPLIT if row.beaten_by == "equal" else row.beaten_by
+
+
+def _counted(counts: Sequence[int], unit: str) -> str:
+    low, high = min(counts), max(counts)
+    return f"{low:,}{f' to {high:,}' * (high > low)} {unit}{'s' * (high > 1)}"

@@ -4,8 +4,10 @@ import inspect
 from typing import Any
 
 from segkit.core.errors import SegkitError
+from segkit.datasets.survey import locate
 from segkit.registry.building import option_defaults
 from segkit.registry.catalogue import KINDS, Registry
+from segkit.registry.discovery import installed
 
 
 def component_records(registry: Registry, kind: str | None = None) -> list[dict[str, Any]]:
@@ -21,3 +23,17 @@ def component_records(registry: Registry, kind: str | None = None) -> list[dict[
                 record |= {"about": "", "options": {}, "error": str(error)}
             records.append(record)
     return records
+
+
+def list_plugins() -> list[dict[str, Any]]:
+    """A record for each installed component: its `kind`, `name`, `package`, what it is `about`, and its `options`."""
+    return component_records(installed())
+
+
+def list_datasets() -> list[dict[str, Any]]:
+    """A record for each dataset adapter: its `name`, what it is `about`, its `root`, and whether that is `present`."""
+    return [
+        {"name": one["name"], "about": one["error"] or one["about"], "root": str(root), "present": root.is_dir()}
+        for one in component_records(installed(), "dataset")
+        for root in [locate(one["name"], None)]
+    ]

@@ -77,11 +77,17 @@ def video_clock(annotation: Annotation) -> Clock:
     return own or annotation.segmentation.clock or WITHOUT_RATE
 
 
+def needs_copy(annotation: Annotation, media: Path) -> bool:
+    """Whether browsers would not show the video's frames reliably. Chromium misses some reordered, uneven frames."""
+    playback, is_even = playback_of(media), video_clock(annotation).even_rate(annotation.segmentation.frames)
+    return not playback.suits_browsers or (playback.reorders and not is_even)
+
+
 def _video(annotation: Annotation, media: Path, address: str) -> dict[str, Any]:
     frames, playback = annotation.segmentation.frames, playback_of(media)
     clock = video_clock(annotation)
-    about = {"address": address, "shape": playback.shape, "is_copy": not playback.suits_browsers}
-    if playback.suits_browsers:
+    about = {"address": address, "shape": playback.shape, "is_copy": needs_copy(annotation, media)}
+    if not about["is_copy"]:
         stated = {"duration": playback.duration, "bytes": media.stat().st_size}
         return about | stated | {"clock": _clock(clock, frames)}
     from_zero = Clock(clock.fps, None if clock.edges is None else clock.edges - clock.edges[0])
@@ -119,6 +125,7 @@ def _signals(recording: Recording) -> dict[str, Any]:
     return {
         "names": names,
         "title": title,
+        "missing": recording.missing,
         "levels": _text(levels.tobytes()),
         "starts": _text(starts.astype("<i4").tobytes()),
     }

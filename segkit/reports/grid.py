@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from segkit.formats.cells import csv_text
@@ -9,6 +10,7 @@ from segkit.formats.cells import csv_text
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+WIDTHS = (*range(20, 140, 10), 1000)
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
     **{char: f"{{{char}}}" for char in "[*"},  # after \\, these would be read as its arguments
@@ -34,6 +36,25 @@ class Grid:
     rows: list[list[Any]]
     title: str = ""
     footnotes: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+    """For each column, a heading above its own, which it shares with its neighbours."""
+
+    @property
+    def headings(self) -> list[str]:
+        """The columns' names, each after that of its group."""
+        return [f"{group} {name}".strip() for group, name in zip_longest(self.groups, self.columns, fillvalue="")]
+
+    def numeric_columns(self) -> list[bool]:
+        return [self.is_numeric(i) for i in range(len(self.columns))]
+
+    def narrowest(self) -> int:
+        """The first of `WIDTHS`, in characters, at which a page can show all columns side by side."""
+        words = (
+            [word for row in [self.columns, *self.rows] for word in plain(row[i]).split()]
+            for i in range(len(self.columns))
+        )
+        needed = sum(min(max(map(len, own), default=0), 20) + 3 for own in words)
+        return next((width for width in WIDTHS if width >= needed), WIDTHS[-1])
 
     def is_numeric(self, column: int) -> bool:
         cells = [row[column] for row in self.rows if row[column] is not None]
@@ -43,7 +64,7 @@ class Grid:
         from rich import box, console, table, text
 
         shown = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for i, name in enumerate(self.columns):
+        for i, name in enumerate(self.headings):
             shown.add_column(text.Text(plain(name)), justify="right" if self.is_numeric(i) else "left", overflow="fold")
         for row in self.rows:
             marked = (("* " * is_best(cell) + plain(cell), "bold" * is_best(cell)) for cell in row)
@@ -52,7 +73,7 @@ class Grid:
         return console.Group(*title, shown, *(text.Text(plain(line), "dim") for line in self.footnotes))
 
     def csv(self) -> str:
-        return csv_text([self.columns, *self.rows])
+        return csv_text([self.headings, *self.rows])
 
     def markdown(self) -> str:
         def escaped(cell: Any) -> str:
@@ -62,7 +83,7 @@ class Grid:
             return f"**{text}**" if is_best(cell) else text
 
         rule = ["---:" if self.is_numeric(i) else "---" for i in range(len(self.columns))]
-        lines = [list(map(escaped, self.columns)), rule, *(list(map(escaped, row)) for row in self.rows)]
+        lines = [list(map(escaped, self.headings)), rule, *(list(map(escaped, row)) for row in self.rows)]
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return "\n\n".join(filter(None, [escaped(self.title), body, " ".join(map(escaped, self.footnotes))])) + "\n"
 
@@ -74,8 +95,9 @@ class Grid:
         head, *body = (" & ".join(map(escaped, row)) + r" \\" for row in [self.columns, *self.rows])
         alignment = "".join("r" if self.is_numeric(i) else "l" for i in range(len(self.columns)))
         comments = [f"% {escaped(line)}" for line in [self.title, *self.footnotes] if line]
-        rules = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"]
-        return "\n".join([*comments, *rules]) + "\n"
+        spans = [rf"\multicolumn{{{len(list(same))}}}{{c}}{{{escaped(group)}}}" for group, same in groupby(self.groups)]
+        top = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", *[" & ".join(spans) + r" \\"] * bool(spans), head]
+        return "\n".join([*comments, *top, r"\hline", *body, r"\hline", r"\end{tabular}"]) + "\n"
 
 
 def is_best(cell: Any) -> bool:

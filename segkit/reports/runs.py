@@ -1,6 +1,6 @@
 """Stored runs as tables and as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -8,7 +8,7 @@ from segkit.experiments.scoring import Result
 from segkit.experiments.tasks import TASKS
 from segkit.formats.labels.segment_files import segment_records
 from segkit.reports.grid import Figure, Grid
-from segkit.reports.scores import EQUAL_SPLIT, score_grid
+from segkit.reports.scores import EQUAL_SPLIT, figure, metric_title, score_grid
 from segkit.store.records import Outcome, Run
 
 _ALWAYS_LISTED = ("task", "dataset", "method")
@@ -24,7 +24,7 @@ def result_json(result: Result, recordings: bool = False) -> dict[str, Any]:
         **run_json(result.run),
         "protocol": result.protocol,
         "videos": result.videos,
-        "finished": len(result.outcomes) - len(result.failures),
+        "finished": result.finished,
         "failed": [{"name": outcome.name, "error": outcome.error} for outcome in result.failures],
         "scores": result.scores,
         "baseline": result.baseline,
@@ -33,7 +33,7 @@ def result_json(result: Result, recordings: bool = False) -> dict[str, Any]:
 
 
 def result_grid(result: Result, every_metric: bool = False) -> Grid:
-    run, finished = result.run, len(result.outcomes) - len(result.failures)
+    run, finished = result.run, result.finished
     covered = f"{finished} of {result.videos}" if finished < result.videos else str(finished)
     title = f"Run {run.id}, {run.status}: {run.params['method']} on {covered} {run.params['dataset']} recordings"
     if not result.scores:
@@ -51,34 +51,61 @@ def result_grid(result: Result, every_metric: bool = False) -> Grid:
 
 def detail_grids(result: Result) -> list[Grid]:
     run = result.run
-    about = {**run.params, "data": run.fingerprint, "root": run.root, "started": run.started, **run.versions}
     rows = [
         [o.name, _counts(o, run), Figure(f"{o.seconds:.2f}"), len(o.losses) or None, o.error or "; ".join(o.notes)]
         for o in result.outcomes
     ]
     return [
         result_grid(result, every_metric=True),
-        Grid(["parameter", "value"], [[key, str(value)] for key, value in about.items() if value is not None]),
+        parameter_grid(run),
         Grid(["recording", "K found / asked", "seconds", "epochs", "remarks"], rows),
     ]
 
 
-def runs_grid(runs: Sequence[Run]) -> Grid:
-    """A row a run, with the parameters that tell them apart."""
+def parameter_grid(run: Run) -> Grid:
+    about = {**run.params, "data": run.fingerprint, "root": run.root, "started": run.started, **run.versions}
+    return Grid(["parameter", "value"], [[key, str(value)] for key, value in about.items() if value is not None])
+
+
+def recording_grid(records: Sequence[dict[str, Any]], exact: bool) -> Grid:
+    """Scores recording by recording. Unless they are `exact`, they are rounded, and the worst come first."""
+    columns, metrics = list(records[0])[:3], list(records[0])[3:]
+    if exact:
+        return Grid([*columns, *metrics], [[record.get(key) for key in columns + metrics] for record in records])
+    ordered = sorted(records, key=lambda record: record[metrics[0]] or 0)
+    rows = [[*(one[key] for key in columns), *(figure(m, one.get(m)) for m in metrics)] for one in ordered]
+    return Grid([*columns, *map(metric_title, metrics)], rows)
+
+
+def grouped_notes(outcomes: Sequence[Outcome]) -> list[str]:
+    """Each note once, after the recording that has it, or their number."""
+    owners: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        for note in outcome.notes:
+            owners.setdefault(note, []).append(outcome.name)
+    return [f"{f'{len(names)} recordings' if names[1:] else names[0]}: {note}" for note, names in owners.items()]
+
+
+def runs_grid(runs: Sequence[Run], data: Mapping[str, str] | None = None) -> Grid:
+    """A row a run, with the parameters that tell them apart and, if it differs, its `data` in words."""
     keys = dict.fromkeys(key for run in runs for key in run.params if key not in _ALWAYS_LISTED)
     varied = [key for key in keys if len({str(run.params[key]) for run in runs if key in run.params}) > 1]
+    told = [data] if data and len(data) > 1 else []
     rows = [
         [run.id, run.status, run.started[:16].replace("T", " "), *(run.params[key] for key in _ALWAYS_LISTED)]
         + [" ".join(f"{key}={run.params[key]}" for key in varied if key in run.params)] * bool(varied)
+        + [words[run.fingerprint] for words in told]
         for run in runs
     ]
-    return Grid(["run", "status", "started (UTC)", *_ALWAYS_LISTED, *["differences"] * bool(varied)], rows)
+    more = ["differences"] * bool(varied) + ["data"] * len(told)
+    return Grid(["run", "status", "started (UTC)", *_ALWAYS_LISTED, *more], rows)
 
 
-def differences(first: Result, second: Result) -> dict[str, dict[str, list[Any]]]:
+def differences(first: Result, second: Result, data: Mapping[str, str]) -> dict[str, dict[str, list[Any]]]:
     """The parameters that differ between two runs, and the headline scores of both, each as a pair."""
     a, b = (
-        {**r.run.params, "data": r.run.fingerprint, "status": r.run.status, **r.run.versions} for r in (first, second)
+        {**r.run.params, "data": data[r.run.fingerprint], "status": r.run.status, **r.run.versions}
+        for r in (first, second)
     )
     scores = [
         {f"{variant} {m}": found.get(m) for variant, found in r.scores.items() for m in TASKS[r.run.task].headlines}

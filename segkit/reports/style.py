@@ -32,10 +32,18 @@ def palette(results: Iterable[Segmentation]) -> dict[str, int]:
     A label that is a number takes that look. Names take theirs in alphabetical order, with those of no action last.
     """
     labels = {str(found.name(label)) for found in results for label in set(found.ids.tolist())}
-    ordered = sorted(labels, key=lambda label: (label in NO_ACTION, natural(label.casefold())))
+    ordered = look_order(labels)
     if not all(label.isdecimal() or label in NO_ACTION for label in labels):
         return {label: index for index, label in enumerate(ordered)}
     return {label: int(label) if label.isdecimal() else len(COLOURS) - 1 for label in labels}
+
+
+def look_order(labels: Iterable[str]) -> list[str]:
+    """The order in which labels take their looks: actions by name, then whatever is none."""
+    return sorted(
+        labels,
+        key=lambda one: (one.startswith(("unmatched ", "not scored")), one in NO_ACTION, natural(one.casefold())),
+    )
 
 
 def fill(index: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Opening the file, bringing its schema up to date, and transactions that several processes can run at once."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from segkit.core.errors import SegkitError
+from segkit.core.errors import SegkitError, describe
 from segkit.store.tables import REVISION
 
 _PATIENCE_SECONDS = 120
@@ -19,7 +20,14 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         options = {"timeout": _PATIENCE_SECONDS, "isolation_level": None}  # we say BEGIN ourselves
-        self._engine = create_engine(URL.create("sqlite", database=str(path)), connect_args=options, poolclass=NullPool)
+        self.is_read_only = path.exists() and not all(os.access(one, os.W_OK) for one in (path, path.parent))
+        address = URL.create("sqlite", database=str(path))
+        if self.is_read_only:
+            # A reader of a write-ahead log needs files beside the store. If there is no log, nothing can change.
+            has_log = path.with_name(f"{path.name}-wal").exists()
+            query = {"uri": "true", "mode": "ro", "immutable": str(int(not has_log))}
+            address = URL.create("sqlite", database=path.absolute().as_uri(), query=query)
+        self._engine = create_engine(address, connect_args=options, poolclass=NullPool)
         self._connection: Connection | None = None
         self._logs_ahead = False
         with self.transaction() as connection:
@@ -30,6 +38,8 @@ class Database:
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[Connection]:
         """A writer takes its lock at the start: upgrading a reader's lock fails if another writer came first."""
+        if write and self.is_read_only:
+            raise SegkitError(f"{self.path}: the store is read-only. Copy it, and pass the copy as --db")
         try:
             if self._connection is None:
                 self._connection = self._engine.connect()
@@ -45,6 +55,10 @@ class Database:
                 connection.rollback()
         except DBAPIError as error:
             raise SegkitError(f"{self.path}: cannot be used as a store ({error.orig}). Check --db") from error
+        except (ValueError, LookupError, TypeError) as error:  # from what a row holds
+            if isinstance(error, SegkitError):
+                raise
+            raise SegkitError(f"{self.path}: the store is damaged ({describe(error)}). Restore a copy of it") from error
 
     def close(self) -> None:
         if self._connection is not None:

@@ -6,8 +6,12 @@ from typing import Any, Literal
 from segkit.core.segmentation import Segmentation
 from segkit.metrics.values import Share
 
-Status = Literal["incomplete", "complete", "partial", "failed"]
-"""Incomplete: running, or interrupted. Partial: some recordings failed. Failed: all did."""
+Status = Literal["incomplete", "complete", "partial", "failed", "collapsed"]
+"""Incomplete: running, or interrupted. Partial: some recordings failed. Failed: all did.
+Collapsed: an alignment model maps all frames to much the same point."""
+
+RECORDED = "recorded"
+"""The method of a run that holds another tool's predictions."""
 
 Summary = dict[str, dict[str, float]]
 """Scores by variant and metric. A variant is a clusterer, a learner or, in alignment, `model`, `clock` or `raw`."""
@@ -51,5 +55,7 @@ class Outcome:
     k_asked: dict[str, int | None] = field(default_factory=dict)
     shares: dict[str, dict[str, Share]] = field(default_factory=dict)
     """Alignment scores by variant and metric. They need the embeddings, so the worker computes them."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """What the report shows of an alignment besides: the recording's `split`, and perhaps an example `path`."""
     model: Any = None
     """An activity's alignment model, on its first recording. It goes to the caller, not into the store."""

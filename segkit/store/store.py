@@ -4,20 +4,22 @@ import hashlib
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, Text, cast, delete, func, insert, select, true, update
 
 from segkit.core.errors import SegkitError
+from segkit.core.notes import COLLAPSED
 from segkit.metrics.values import Values
 from segkit.store import tables
 from segkit.store.database import Database
 from segkit.store.packing import pack_segments, pack_values, unpack_segments, unpack_values
 from segkit.store.records import Outcome, Run, Status, Summary
 
+_DETAILS = "details"  # they share a column with the alignment scores, under a key that no variant has
 _FIRST = "Try `segkit demo`, or `segkit train --dataset NAME`"
 _AS_IS = ("name", "error", "traceback", "notes", "seconds", "losses", "background", "shares")
 
@@ -36,6 +38,8 @@ class Store:
             raise self.empty()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._database = Database(self.path)
+        self._unsaved: dict[tuple[int, str], Mapping[str, Mapping[str, Values]]] = {}
+        self._activities: dict[str, dict[str, str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -44,7 +48,7 @@ class Store:
         self._database.close()
 
     def empty(self) -> SegkitError:
-        return NoRunsError(f"no runs in {self.path} yet. {_FIRST}")
+        return no_runs(self.path)
 
     def start(
         self,
@@ -90,6 +94,10 @@ class Store:
             connection.execute(update(tables.runs).where(tables.runs.c.id == run).values(status=status, seconds=spent))
 
     def add_scores(self, run: int, protocol: str, scores: Mapping[str, Mapping[str, Values]]) -> None:
+        """Keep scores under another protocol. A read-only store keeps them only while it is open."""
+        if self._database.is_read_only:
+            self._unsaved[run, protocol] = scores
+            return
         with self._database.transaction(write=True) as connection:
             _put_scores(connection, run, protocol, scores)
 
@@ -103,7 +111,14 @@ class Store:
         query = select(*(tables.runs.c[field.name] for field in fields(Run))).order_by(tables.runs.c.id)
         if ids is not None:
             query = query.where(tables.runs.c.id.in_(i for i in ids if abs(i) < 2**63))
-        found = {row.id: Run(*row) for row in self._rows(query)}
+        with self._database.transaction() as connection:
+            found = {row.id: Run(*row) for row in connection.execute(query).all()}
+            aligning = [run.id for run in found.values() if run.task == "align" and run.status == "complete"]
+            c = tables.outcomes.c
+            for run in connection.scalars(
+                select(c.run).where(c.run.in_(aligning), cast(c.notes, Text).contains(COLLAPSED))
+            ):
+                found[run] = replace(found[run], status="collapsed")
         if missing := [i for i in ids or () if i not in found]:
             raise SegkitError(f"no run {missing[0]} in {self.path}. `segkit runs list` shows those that it holds")
         return list(found.values()) if ids is None else [found[i] for i in ids]
@@ -114,40 +129,61 @@ class Store:
     def activities(self, fingerprint: str) -> dict[str, str]:
         """The activity of each recording that a run was given, in the order of its packed values."""
         table = tables.collections
-        return self._rows(select(table.c.activities).where(table.c.fingerprint == fingerprint))[0][0]
+        if fingerprint not in self._activities:
+            with self._database.transaction() as connection:
+                query = select(table.c.activities).where(table.c.fingerprint == fingerprint)
+                self._activities[fingerprint] = dict(connection.execute(query).all()[0][0])
+        return self._activities[fingerprint]
 
     def done(self, run: int) -> set[str]:
         """The recordings that need no more work."""
         table = tables.outcomes
         return {row.name for row in self._rows(select(table.c.name).where(table.c.run == run, table.c.error.is_(None)))}
 
-    def outcomes(self, run: Run) -> list[Outcome]:
-        """Those recorded so far, in the dataset's order."""
+    def outcomes(self, run: Run, names: Collection[str] | None = None) -> list[Outcome]:
+        """Those recorded so far, of all recordings or of those named, in the dataset's order."""
+        order, found = self.activities(run.fingerprint), {}
         with self._database.transaction() as connection:
             rows, parts = (
-                connection.execute(select(table).where(table.c.run == run.id)).mappings().all()
-                for table in (tables.outcomes, tables.segmentations)
+                connection.execute(select(t).where(t.c.run == run.id, true() if names is None else t.c.name.in_(names)))
+                .mappings()
+                .all()
+                for t in (tables.outcomes, tables.segmentations)
             )
-        found = {
-            row["name"]: Outcome(**{k: row[k] for k in _AS_IS}, truth=row["truth"] and unpack_segments(row["truth"]))
-            for row in rows
-        }
-        for row in sorted(parts, key=lambda row: [*run.variants, row["variant"]].index(row["variant"])):
-            found[row["name"]].segmentations[row["variant"]] = unpack_segments(row["segments"])
-            found[row["name"]].k_asked[row["variant"]] = row["k_asked"]
-        return [found[name] for name in self.activities(run.fingerprint) if name in found]
+            for row in rows:
+                one = Outcome(**{key: row[key] for key in _AS_IS}, truth=row["truth"] and unpack_segments(row["truth"]))
+                found[one.name] = replace(one, details=row["shares"].pop(_DETAILS, {}))
+            for row in sorted(parts, key=lambda row: [*run.variants, row["variant"]].index(row["variant"])):
+                found[row["name"]].segmentations[row["variant"]] = unpack_segments(row["segments"])
+                found[row["name"]].k_asked[row["variant"]] = row["k_asked"]
+        return [found[name] for name in order if name in found]
+
+    def remarks(self, run: Run) -> list[Outcome]:
+        """The outcomes that have an error or a note, with nothing but those."""
+        c = tables.outcomes.c
+        query = select(c.name, c.error, c.notes).where(
+            c.run == run.id, c.error.is_not(None) | (cast(c.notes, Text) != "[]")
+        )
+        return [Outcome(name, error, notes=notes) for name, error, notes in self._rows(query)]
 
     def summaries(self, runs: Collection[int]) -> dict[tuple[int, str], Summary]:
         """By run and protocol."""
         rows = self._rows(select(tables.summaries).where(tables.summaries.c.run.in_(runs)))
-        return {(row.run, row.protocol): row.scores for row in rows}
+        unsaved = {place: _summary(scores) for place, scores in self._unsaved.items() if place[0] in runs}
+        return {(row.run, row.protocol): row.scores for row in rows} | unsaved
 
     def values(self, runs: Collection[int], protocol: str, metric: str) -> dict[tuple[int, str], Values]:
         """One metric recording by recording, by run and variant."""
         c = tables.packed.c
         query = select(c.run, c.variant, c["values"], c.weights)
-        rows = self._rows(query.where(c.run.in_(runs), c.protocol == protocol, c.metric == metric))
-        return {(run, variant): unpack_values(values, weights) for run, variant, values, weights in rows}
+        with self._database.transaction() as connection:
+            rows = connection.execute(query.where(c.run.in_(runs), c.protocol == protocol, c.metric == metric)).all()
+            found = {(run, variant): unpack_values(values, weights) for run, variant, values, weights in rows}
+        for run in runs:
+            found |= {
+                (run, v): own[metric] for v, own in self._unsaved.get((run, protocol), {}).items() if metric in own
+            }
+        return found
 
     def _rows(self, query: Any) -> Sequence[Any]:
         with self._database.transaction() as connection:
@@ -158,13 +194,18 @@ class NoRunsError(SegkitError):
     """The store is missing or empty."""
 
 
+def no_runs(path: Path | str | None) -> NoRunsError:
+    return NoRunsError(f"no runs in {store_path(path)} yet. {_FIRST}")
+
+
 def _put(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
     if rows:
         connection.execute(insert(table).prefix_with("OR REPLACE"), rows)
 
 
 def _outcome_row(outcome: Outcome) -> dict[str, Any]:
-    return {name: getattr(outcome, name) for name in _AS_IS} | {"truth": outcome.truth and pack_segments(outcome.truth)}
+    row = {name: getattr(outcome, name) for name in _AS_IS} | {"truth": outcome.truth and pack_segments(outcome.truth)}
+    return row | {"shares": outcome.shares | ({_DETAILS: outcome.details} if outcome.details else {})}
 
 
 def _segment_rows(outcome: Outcome) -> list[dict[str, Any]]:
@@ -180,11 +221,15 @@ def _segment_rows(outcome: Outcome) -> list[dict[str, Any]]:
     ]
 
 
-def _put_scores(connection: Connection, run: int, protocol: str, scores: Mapping[str, Mapping[str, Values]]) -> None:
-    summary = {
+def _summary(scores: Mapping[str, Mapping[str, Values]]) -> Summary:
+    return {
         variant: {metric: mean for metric, values in metrics.items() if (mean := values.mean) is not None}
         for variant, metrics in scores.items()
     }
+
+
+def _put_scores(connection: Connection, run: int, protocol: str, scores: Mapping[str, Mapping[str, Values]]) -> None:
+    summary = _summary(scores)
     place = {"run": run, "protocol": protocol}
     _put(connection, tables.summaries, [{**place, "scores": summary}])
     rows = [

@@ -90,6 +90,8 @@ class Playback(NamedTuple):
     shape: float
     """Its width over its height, as it is shown."""
     duration: float = 0.0
+    reorders: bool = False
+    """Whether frames are stored in another order than they are shown in."""
 
 
 @lru_cache(maxsize=8)
@@ -103,7 +105,7 @@ def _playback(path: Path, _changed: int) -> Playback:
         suits = codec.codec.canonical_name in ("h264", "vp8", "vp9", "av1") and codec.pix_fmt in ("yuv420p", "yuvj420p")
         # Browsers disagree about the times of a file that does not start at 0, or whose picture starts late.
         is_punctual = abs(container.start_time or 0) / 1e6 < 0.008 and first.seconds * (codec.framerate or 25) < 1.1
-        return Playback(suits and is_punctual, width / height, (container.duration or 0) / 1e6)
+        return Playback(suits and is_punctual, width / height, (container.duration or 0) / 1e6, codec.has_b_frames)
 
 
 def playback_of(path: Path) -> Playback:

@@ -89,7 +89,9 @@ def _write(path: Path, pictures: Iterable[np.ndarray], clock: Clock, first: int 
         av.open(str(scratch.absolute()), "w", options={"movflags": "+faststart"}) as container,
     ):
         container.metadata["comment"] = comment
-        stream = container.add_stream("h264", Fraction(clock.fps).limit_denominator(1001), {"preset": "veryfast"})
+        stream = container.add_stream(
+            "h264", Fraction(clock.fps).limit_denominator(1001), {"preset": "veryfast", "bf": "0"}
+        )
         stream.codec_context.time_base = Fraction(1, _TICKS)
         for i, picture in enumerate(pictures):
             even = np.ascontiguousarray(picture[: len(picture) // 2 * 2, : picture.shape[1] // 2 * 2])  # as H.264 needs

@@ -1,6 +1,6 @@
 // Each command, by the id of its button. The button shows the key, and the key presses the button.
 
-import { join, move, split, toggleConfirmed } from "segkit/segments";
+import { join, split, toggleConfirmed } from "segkit/segments";
 
 export function commandsOf(editor, list) {
   const { player } = editor;
@@ -10,7 +10,7 @@ export function commandsOf(editor, list) {
     editor.view.reveal(player.frame);
     editor.view.zoom(factor, player.frame + 0.5);
   };
-  const turn = places => () => editor.recordings[editor.recording + places] && editor.open(editor.recording + places);
+  const turn = places => () => editor.recordings[editor.wanted + places] && editor.open(editor.wanted + places);
   return {
     play: () => (player.playing ? player.pause() : player.play()),
     "play-segment": () => {
@@ -29,8 +29,8 @@ export function commandsOf(editor, list) {
     split: () => editor.edit("split", segments => split(segments, player.frame)),
     join: () => editor.edit("join", segments => join(segments, editor.current, 1)),
     "join-back": () => editor.edit("join", segments => join(segments, editor.current, -1)),
-    "start-here": () => editor.edit("move", segments => move(segments, editor.current, player.frame)),
-    "end-here": () => editor.edit("move", segments => move(segments, editor.current + 1, player.frame + 1)),
+    "start-here": () => editor.moveEdge(0, player.frame),
+    "end-here": () => editor.moveEdge(1, player.frame + 1),
     confirm: () => editor.edit("confirm", segments => toggleConfirmed(segments, editor.current)),
     rename: () => editor.rename(segment().label),
     undo: () => editor.step("undo"),

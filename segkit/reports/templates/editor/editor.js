@@ -1,13 +1,15 @@
 // What is being edited, and the changes that can be made to it. It knows nothing of the page's elements.
 
-import { Clock, View } from "segkit/clock";
+import { Clock, View, clamp } from "segkit/clock";
 import { Palette } from "segkit/colours";
 import { History } from "segkit/history";
-import { Refusal, fromRecord, indexAt, relabel, rename, sameLabel, tidy } from "segkit/segments";
+import { Refusal, fromRecord, indexAt, move, relabel, rename, sameLabel, tidy } from "segkit/segments";
 
 export class Editor {
   palette = new Palette();
   recording = 0;
+  /** The digit of each label that has been in use, if one was left. A label keeps it, so that a habit stays right. */
+  keys = new Map();
 
   /** `page` draws (`redraw`), tells the user something (`say`), asks (`ask`) and opens a recording (`open`). */
   constructor(recordings, store, page) {
@@ -64,6 +66,13 @@ export class Editor {
     this.#changed();
   }
 
+  /** Moves the current segment's start (side 0) or end (side 1). It stays the current one. */
+  moveEdge(side, frame) {
+    const index = this.current;
+    this.edit("move", segments => move(segments, index + side, frame));
+    this.goTo(clamp(this.player.frame, this.segments[index].start, this.segments[index].end - 1));
+  }
+
   /** `direction` is "undo" or "redo". */
   async step(direction) {
     const about = !this.locked && this.history[direction]();
@@ -77,7 +86,7 @@ export class Editor {
 
   /** A label that differs from one in use only in letter case or spacing is that one. */
   spelled(typed) {
-    return this.labels.find(label => sameLabel(label, typed)) ?? tidy(typed);
+    return [...this.labels, ...this.keys.keys()].find(label => sameLabel(label, typed)) ?? tidy(typed);
   }
 
   relabel(typed) {
@@ -91,7 +100,10 @@ export class Editor {
     const label = sameLabel(old, typed) ? typed : this.spelled(typed);
     const merges = label !== old && this.labels.includes(label);
     if (merges && (await this.ask(`"${label}" is already an action. Merge "${old}" into it?`, "Merge")) === null) return;
-    if (!merges) this.palette.rename(old, label);
+    if (!merges && !this.locked) {
+      this.palette.rename(old, label);
+      this.keys = new Map([...this.keys].filter(([name]) => name === old || name !== label).map(([name, key]) => [name === old ? label : name, key]));
+    }
     this.editAll(merges ? "merge" : "rename", state => state.map(segments => rename(segments, old, label)));
   }
 
@@ -105,26 +117,34 @@ export class Editor {
     });
   }
 
-  /** Takes the segments in a saved file for the recordings that it names; a file of one may name any. */
-  load(text) {
-    this.editAll("open", state => {
-      let records;
-      try {
-        records = [JSON.parse(text)].flat().filter(record => Array.isArray(record.segments));
-      } catch {
-        throw new Refusal("That file is not segkit's JSON.");
-      }
-      const named = this.recordings.map(({ name }) => records.find(record => record.name === name));
-      if (records.length === 1 && !named.some(Boolean)) named[this.recording] = records[0];
-      if (!named.some(Boolean)) throw new Refusal("That file holds no segments for this recording.");
-      return state.map((segments, i) => (named[i] ? fromRecord(named[i], this.recordings[i].frames) : segments));
-    });
+  /** Takes the segments in a saved file for the recordings that it names. */
+  async load(text) {
+    let records;
+    try {
+      records = [JSON.parse(text)].flat().filter(record => Array.isArray(record.segments));
+    } catch {
+      return this.say("That file is not segkit's JSON.", true);
+    }
+    const named = this.recordings.map(({ name }) => records.find(record => record.name === name));
+    if (!named.some(Boolean)) {
+      if (records.length !== 1) return this.say("That file holds no segments for this recording.", true);
+      const question = `That file is of "${records[0].name}". Use it for "${this.recordings[this.recording].name}"?`;
+      if ((await this.ask(question, "Use it")) === null) return;
+      named[this.recording] = records[0];
+    }
+    const before = this.history.state;
+    this.editAll("open", state => state.map((segments, i) => (named[i] ? fromRecord(named[i], this.recordings[i].frames) : segments)));
+    if (this.history.state !== before) this.say(`Opened the segments of ${this.recordings.filter((_, i) => named[i]).map(one => one.name).join(", ")}.`);
   }
 
   #changed() {
     const labels = new Set(this.history.state.flatMap(segments => segments.map(segment => segment.label)));
     this.labels = [...labels].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
-    this.palette.use(this.labels);
+    const added = this.labels.filter(label => !this.keys.has(label) && label !== "missing");
+    const free = [..."1234567890"].filter(digit => ![...this.keys.values()].includes(digit));
+    const others = free.filter(digit => !added.includes(digit));
+    for (const label of added) this.keys.set(label, free.includes(label) ? label : (others.shift() ?? null));
+    this.palette.use([...new Set([...this.keys.keys(), ...this.labels])]);
     this.redraw();
   }
 }

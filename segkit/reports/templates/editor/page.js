@@ -5,7 +5,6 @@ import { commandsOf, keyOf } from "segkit/commands";
 import { Editor } from "segkit/editor";
 import { List, element, swatch } from "segkit/list";
 import { Player } from "segkit/player";
-import { move } from "segkit/segments";
 import { Signals } from "segkit/signals";
 import { BrowserStore, ServerStore, call } from "segkit/stores";
 import { Timeline } from "segkit/timeline";
@@ -16,6 +15,7 @@ const store = data.state ? new BrowserStore(data.key, data.state) : new ServerSt
 const editor = new Editor(data.recordings, store, { redraw, say, ask, open });
 const player = (editor.player = new Player(byId("video"), followFrame, showVideoProblem));
 const [timeline, list] = [new Timeline(byId("timeline"), editor), new List(byId("list"), editor)];
+const lastFrames = new Map();
 let [isDrawPending, shownLabels, opening] = [false, null, 0];
 
 function say(text, isProblem = false) {
@@ -37,13 +37,16 @@ function ask(question, verb, text) {
 
 async function open(recording) {
   const turn = ++opening;
+  editor.wanted = recording;
   const details = data.details ?? (await call(`recordings/${recording}`).catch(error => say(error.message, true)));
   if (turn !== opening || !details) return redraw();
   timeline.cancel();
+  if (editor.view) lastFrames.set(editor.recording, player.frame);
   editor.show(recording, details);
   editor.signals = details.signals && new Signals(details.signals);
   document.body.classList.toggle("without-video", !details.video);
   player.load(editor.view.frames, editor.clock, details.video);
+  player.seek(lastFrames.get(recording) ?? 0);
   if (!data.state) history.replaceState(null, "", `#${recording}`);
   redraw();
 }
@@ -74,18 +77,14 @@ function draw() {
   byId("confirm").ariaPressed = Boolean(segment.confirmed);
   byId("undo").disabled = !editor.history.canUndo;
   byId("redo").disabled = !editor.history.canRedo;
-  if (shownLabels !== editor.labels) drawLabels();
+  if (shownLabels !== JSON.stringify([...editor.keys])) drawLabels();
   timeline.draw();
   list.draw();
 }
 
 function drawLabels() {
-  shownLabels = editor.labels;
-  // A label that is a digit has that key, and the others share the digits that are left.
-  const digits = [..."123456789"];
-  const free = digits.filter(digit => !shownLabels.includes(digit));
-  const buttons = shownLabels.map(label => {
-    const key = digits.includes(label) ? label : free.shift();
+  shownLabels = JSON.stringify([...editor.keys]);
+  const buttons = [...editor.keys].map(([label, key]) => {
     const about = { onclick: () => editor.relabel(label), title: "Give the current segment this label" };
     const button = element("button", about, swatch(editor.palette.fill(label)), label, key ? element("kbd", {}, key) : "");
     if (key) button.dataset.keys = key;
@@ -151,8 +150,8 @@ for (const [id, command] of Object.entries(commands)) {
 const wholeNumber = text => (/^\s*\d+\s*$/.test(text) ? +text : NaN);
 const fields = {
   label: text => editor.relabel(text),
-  start: text => editor.edit("move", segments => move(segments, editor.current, wholeNumber(text))),
-  end: text => editor.edit("move", segments => move(segments, editor.current + 1, wholeNumber(text))),
+  start: text => editor.moveEdge(0, wholeNumber(text)),
+  end: text => editor.moveEdge(1, wholeNumber(text)),
   frame: text => {
     if (wholeNumber(text) < editor.view.frames) editor.goTo(wholeNumber(text));
     else say(`The frames run from 0 to ${editor.view.frames - 1}.`, true);
@@ -187,13 +186,13 @@ addEventListener("keydown", event => {
 });
 addEventListener("click", event => event.detail && event.target.closest("button")?.blur()); // so that Space plays
 addEventListener("pointerdown", event => event.target.matches("input") || document.activeElement.blur(), true);
-addEventListener("beforeunload", event => store.isSaved || event.preventDefault());
+addEventListener("beforeunload", event => (store.isSaved && !document.querySelector("[data-is-typed]")) || event.preventDefault());
 for (const type of ["pageshow", "focus"]) addEventListener(type, () => editor.view && store.refresh().catch(() => {}));
 
 byId("recording").onchange = event => (open(+event.target.value), event.target.blur());
 byId("video-file").onchange = event => player.choose(event.target.files[0]);
 byId("saved-file").onchange = async event => {
-  editor.load(await event.target.files[0].text());
+  await editor.load(await event.target.files[0].text());
   event.target.value = "";
 };
 byId("export")?.addEventListener("change", async ({ target }) => {

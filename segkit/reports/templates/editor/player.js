@@ -13,6 +13,16 @@ export class Player {
     video.onerror = () => this.about && onProblem("This browser cannot play the video, or it has moved.");
     video.onloadeddata = () => this.#check();
     video.onseeked = () => this.#checkSeek();
+    this.#watchPictures();
+  }
+
+  /** A pause may leave one more frame on the screen than was asked for. Seeking again puts that right. */
+  #watchPictures() {
+    this.video.requestVideoFrameCallback?.((_, { mediaTime }) => {
+      const isStill = this.isLoaded && !this.playing && !this.video.seeking;
+      if (isStill && this.times.frame(mediaTime + 0.002) !== this.frame && this.retries++ < 2) this.video.currentTime += 0.001;
+      this.#watchPictures();
+    });
   }
 
   /** `about` is the recording's video, if it has one: its address, its own clock, its length and its size. */
@@ -55,6 +65,7 @@ export class Player {
 
   seek(frame) {
     this.frame = clamp(Math.floor(frame), 0, this.frames - 1);
+    this.retries = 0;
     this.started = { frame: this.frame, at: performance.now() };
     if (this.isLoaded) {
       this.sought = (this.times.seconds(this.frame) + this.times.seconds(this.frame + 1)) / 2;

@@ -8,8 +8,8 @@ const HEAT = [[33, 102, 172], [247, 247, 247], [178, 24, 43]];
 
 export class Signals {
   /** `levels` holds rows x channels bytes, and `starts` the frame at which each row starts. */
-  constructor({ names, title, levels, starts }) {
-    Object.assign(this, { names, title, levels: decoded(levels, Uint8Array), starts: decoded(starts, Int32Array) });
+  constructor({ names, title, missing, levels, starts }) {
+    Object.assign(this, { names, title, missing, levels: decoded(levels, Uint8Array), starts: decoded(starts, Int32Array) });
   }
 
   /** The picture of the view, which is drawn again only when the view or the size has changed. */
@@ -23,6 +23,10 @@ export class Signals {
       const rows = Array.from({ length: width + 1 }, (_, x) => lastAtMost(this.starts, view.first + (x * view.span) / width));
       if (this.names.length > MOST_LINES) this.#heatMap(pen, rows, height);
       else this.#lines(pen, rows, height);
+      pen.fillStyle = "#ddd"; // a gap is at least a few pixels wide, since a hole in time has only one frame
+      for (const [start, end] of this.missing) {
+        pen.fillRect(((start - view.first) * width) / view.span, 0, Math.max(4, ((end - start) * width) / view.span), height);
+      }
     }
     return this.canvas;
   }
