@@ -16,7 +16,7 @@ from segkit.core.notes import collect_notes
 from segkit.experiments.workers import workers
 from segkit.formats.files import digest
 
-distributed, cloudpickle = map(pytest.importorskip, ("distributed", "cloudpickle"))
+distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture
@@ -73,22 +73,20 @@ def worker_in(address, folder_name):
             started.kill()
 
 
-class Reading:
-    """A job that reads the file `data`."""
-
-    def __init__(self):
-        self.digests = {Path("data"): digest(Path("data"))}
-
-    def __call__(self):
-        time.sleep(0.2)
-        return Path("data").read_text()
-
-    def lost(self, error):
-        raise error
-
-
 def test_a_worker_with_other_files_is_named_and_gets_no_work(cluster):
-    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    class Reading:
+        """A job that reads the file `data`. As a local class, it is sent to the workers whole."""
+
+        def __init__(self):
+            self.digests = {Path("data"): digest(Path("data"))}
+
+        def __call__(self):
+            time.sleep(0.2)
+            return Path("data").read_text()
+
+        def lost(self, error):
+            raise error
+
     address, good, _ = cluster
     write("data", "ours"), write("elsewhere/data", "theirs")
     with worker_in(address, "elsewhere"), workers(scheduler=address) as team, collect_notes() as notes:

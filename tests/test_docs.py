@@ -41,6 +41,8 @@ def samples(monkeypatch):
         write(name, content)
     write("predictions/a.txt", np.roll(labels, 3)), write("groundTruth/a", labels)
     folder("data/breakfast", ["P03_cam01_P03_tea", "P04_cam01_P04_tea"]), folder("swings")
+    for name in ("P03_cam01_P03_tea", "P04_cam01_P04_tea"):
+        write(f"theirs/{name}.txt", Path(f"data/breakfast/groundTruth/{name}").read_text())
     rounds, order = steps([40, 30, 50] * 8, [0, 1, 2] * 8)[0], Segmentation.from_labels(labels).segments
     write("assembly.npy", rounds), write("mouse.npy", rounds), write("people/a.npy", a), write("people/b.npy", b)
     write("bouts.csv", "start,end,label\n40,70,freezing\n160,190,freezing\n280,310,freezing\n")
@@ -77,6 +79,13 @@ def test_the_plugin_page_gives_a_package_that_installs_and_sweeps():
     env = {**os.environ, "PYTHONPATH": str(Path("site").absolute())}
     assert "threshold.channel" in process(*shlex.split(dict(blocks(page))["console"])[1:], env=env).stdout
     subprocess.run([sys.executable, "-c", dict(blocks(page))["py"] + "test_contracts()"], env=env, check=True)
+
+
+def test_the_api_page_is_current():
+    generated = subprocess.run(
+        [sys.executable, REPO / "docs/api.py"], capture_output=True, encoding="utf-8", check=True
+    )
+    assert generated.stdout == (REPO / "docs/api.md").read_text(), "run: make generated"
 
 
 def test_the_command_reference_is_current():

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -75,10 +78,39 @@ def test_positives_are_among_the_closest_and_negatives_below_the_mean():
 
 
 def test_the_loss_pulls_positives_in_and_pushes_negatives_out():
-    rows = torch.tensor([[0.9, 0.1], [0.85, 0.15], [0.1, 0.9], [0.15, 0.85]])
-    like, unlike = np.array([1, 0, 3, 2]), np.array([2, 3, 0, 1])
-    assert triplet_loss(rows, like, unlike, KL(), 0.5) == 0
-    assert triplet_loss(rows, unlike, like, KL(), 0.5) > 1
+    rows = np.array([[0.9, 0.1], [0.8, 0.2], [0.1, 0.9]], np.float32)
+    alike, unlike = np.array([1, 0, 1]), np.array([2, 2, 0])
+    assert triplet_loss(rows, alike, unlike, KL(), 1)[0] < triplet_loss(rows, unlike, alike, KL(), 1)[0]
+
+
+@pytest.mark.parametrize(
+    ("distance", "formula"),
+    [
+        (KL(), lambda p, q: (p * (p / q).log()).sum(-1)),
+        (CrossEntropy(), lambda p, q: -(p * q.log()).sum(-1)),
+        (Hellinger(), lambda p, q: (p.sqrt() - q.sqrt()).norm(dim=-1) / 2**0.5),
+        (JensenShannon(), lambda p, q: sum((x * (2 * x / (p + q)).log()).sum(-1) for x in (p, q)) / 2),
+    ],
+)
+def test_gradients_and_training_equal_torchs(distance, formula):
+    rng = np.random.default_rng(0)
+    rows = rng.dirichlet(np.ones(12), 12).astype(np.float32)
+    positives, negatives = select(rows, rng)
+    leaf = torch.tensor(rows, requires_grad=True)
+    expected = torch.relu(formula(leaf, leaf[positives]) - formula(leaf, leaf[negatives]) + 0.3).mean()
+    loss, gradient = triplet_loss(rows, positives, negatives, distance, 0.3)
+    assert loss == pytest.approx(expected.item(), abs=1e-5)
+    assert np.allclose(gradient, torch.autograd.grad(expected, leaf)[0], atol=1e-4)
+    series = Series.of(steps()[0])
+    ours, torchs = (TSA(loss=one, epochs=2).fit([series], 3, 0) for one in (distance, formula))
+    assert ours.losses == pytest.approx(torchs.losses, abs=1e-3)
+
+
+def test_the_default_method_does_not_load_torch():
+    fit = "import segkit; from segkit.methods.tsa import TSA; TSA().fit([segkit.Series.of(range(50))], 2, 0)"
+    assert (
+        subprocess.run([sys.executable, "-c", f"{fit}; import sys; sys.exit('torch' in sys.modules)"]).returncode == 0
+    )
 
 
 @pytest.mark.parametrize(

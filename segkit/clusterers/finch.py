@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segkit.core.arrays import Floats, Ints, row_blocks, unit_rows
+from segkit.core.arrays import Floats, Ints, tiles, unit_rows
 from segkit.core.pooling import pooled
 from segkit.core.recording import Series
 
@@ -17,10 +17,12 @@ class Finch:
     def cluster(self, series: Series, k: int, seed: int) -> Ints:
         with warnings.catch_warnings(action="ignore"):  # about an optional package for sizes that never reach it
             from finch import FINCH
+        from sklearn import config_context
 
         short, bounds = pooled(series, "finch")
         neighbours, _ = first_neighbours(short.features, None)
-        levels, counts, _ = FINCH(short.features, initial_rank=neighbours)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            levels, counts, _ = FINCH(short.features, initial_rank=neighbours)
         level = max((i for i, count in enumerate(counts) if count >= k), default=0)
         labels = levels.reshape(len(short), -1)[:, level]
         return np.repeat(_merge_down(labels, k, short.features, None), np.diff(bounds))
@@ -46,17 +48,20 @@ def first_neighbours(points: Floats, times: Floats | None) -> tuple[Ints, Floats
     """Each point's nearest other point and its distance: 1 - cos, times the gap in `times` if given."""
     directions, count = unit_rows(points), len(points)
     moments = None if times is None else times.astype(np.float32)
-    nearest, distances = np.empty(count, np.int64), np.empty(count)
-    for rows in row_blocks(count, count):
-        block = directions[rows] @ directions.T
+    nearest, distances = np.zeros(count, np.int64), np.full(count, np.inf)
+    for rows, columns in tiles(count, upper=True):
+        block = directions[rows] @ directions[columns].T
         np.subtract(1, block, out=block)
         if moments is not None:
             np.maximum(block, 1e-7, out=block)  # so that time decides between identical frames
-            gaps = moments[rows, None] - moments
+            gaps = moments[rows, None] - moments[columns]
             block *= np.abs(gaps, out=gaps)
-        np.fill_diagonal(block[:, rows], np.inf)
-        nearest[rows] = block.argmin(axis=1)
-        distances[rows] = block[np.arange(len(block)), nearest[rows]]
+        if rows == columns:
+            np.fill_diagonal(block, np.inf)
+        for own, others, seen in ((rows, columns, block), (columns, rows, block.T)):
+            least = seen.min(axis=1)
+            better = np.flatnonzero(least < distances[own])
+            nearest[own][better], distances[own][better] = others.start + seen[better].argmin(axis=1), least[better]
     return nearest, distances
 
 

@@ -18,7 +18,7 @@ class Spectral:
     """
 
     gamma: Positive = 1.0
-    landmarks: Count = 256
+    landmarks: Count = 128
 
     def cluster(self, series: Series, k: int, seed: int) -> Ints:
         return discretise(self.eigenvectors(series, k), np.random.default_rng(seed))

@@ -17,6 +17,7 @@ MAX_FRAMES = 20_000_000
 MAX_DIMS = 100_000
 MAX_VALUES = 2_000_000_000
 _BLOCK_VALUES = 1 << 20
+_TILE = 352
 
 
 def check_size(frames: int, dims: int, source: object) -> None:
@@ -56,6 +57,12 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices that cut a rows x columns matrix into pieces of a few megabytes."""
     step = max(1, _BLOCK_VALUES // columns)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def tiles(side: int, upper: bool) -> Iterator[tuple[slice, slice]]:
+    """The rows and columns of squares that fit the cache and cover a square matrix, or its `upper` triangle."""
+    edges = [slice(start, min(start + _TILE, side)) for start in range(0, side, _TILE)]
+    return ((rows, columns) for i, rows in enumerate(edges) for columns in edges[i * upper :])
 
 
 def is_whole(values: Floats) -> bool:

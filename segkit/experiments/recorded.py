@@ -52,7 +52,7 @@ def record(store: Store, predictions: LabelSet, name: str, params: Mapping[str, 
         one.segmentations[name] = replace(found, names=None) if are_clusters else found
     of_data = {"task", "dataset", "seed", *SELECTION, *data.dataset.options}
     kept = {key: value for key, value in setting.params.items() if key in of_data}
-    kept |= {"method": RECORDED, "clusterers": name, "protocol": chosen}
+    kept |= {"method": RECORDED, "clusterers": name, "k": "truth", "protocol": chosen}
     run = store.start(kept, data.fingerprint, data.activities, {}, data.root if data.root.exists() else None, False)
     store.record({run: outcomes})
     finish(store, store.run(run))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segkit.core.arrays import Floats, Ints, row_blocks
+from segkit.core.arrays import Floats, Ints, tiles
 from segkit.core.contracts import Kernel
 from segkit.core.pooling import pooled, run_means
 from segkit.core.recording import Series
@@ -16,8 +16,9 @@ def for_k(kernel: Kernel, k: int) -> Kernel:
 def distributions(kernel: Kernel, series: Series, frames: Ints) -> Floats:
     """The block among `frames`, with rows that sum to 1. An all-zero row becomes uniform."""
     block = np.asarray(kernel.block(series, frames, frames), dtype=np.float32)
-    block = block + np.float32(1e-20) * (block.max(axis=1, keepdims=True) + np.float32(1e-10))
-    return block / block.sum(axis=1, keepdims=True)
+    totals = block @ np.ones(len(frames), np.float32)
+    floors = np.float32(1e-20) * (totals + np.float32(1e-10))
+    return (block + floors[:, None]) * (1 / (totals + len(frames) * floors))[:, None]
 
 
 def average(kernel: Kernel, series: Series, matrix: Floats) -> Floats:
@@ -30,5 +31,10 @@ def average(kernel: Kernel, series: Series, matrix: Floats) -> Floats:
 def _product(kernel: Kernel, series: Series, matrix: Floats) -> Floats:
     short, bounds = pooled(series, f"the {type(kernel).__name__.lower()} kernel")
     matrix, everyone = run_means(matrix, bounds), np.arange(len(short))
-    sums = [kernel.block(short, everyone[rows], everyone) @ matrix for rows in row_blocks(len(short), len(short))]
-    return np.repeat(np.concatenate(sums), np.diff(bounds), axis=0)
+    sums, is_symmetric = np.zeros_like(matrix), getattr(kernel, "symmetric", False)
+    for rows, columns in tiles(len(short), upper=is_symmetric):
+        block = kernel.block(short, everyone[rows], everyone[columns])
+        sums[rows] += block @ matrix[columns]
+        if is_symmetric and rows != columns:
+            sums[columns] += block.T @ matrix[rows]
+    return np.repeat(sums, np.diff(bounds), axis=0)

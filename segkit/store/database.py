@@ -11,7 +11,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from segkit.core.errors import SegkitError, describe
-from segkit.store.tables import REVISION
+from segkit.store.tables import REVISION, metadata
 
 _PATIENCE_SECONDS = 120
 
@@ -32,7 +32,9 @@ class Database:
         self._logs_ahead = False
         with self.transaction() as connection:
             current = self._revision(connection)
-        if current != REVISION:
+        if current is None:
+            self._create()
+        elif current != REVISION:
             self._migrate()
 
     @contextmanager
@@ -84,6 +86,16 @@ class Database:
         if tables and not {"alembic_version", "runs"} <= set(tables):
             raise SegkitError(f"{self.path}: another program's database, not a segkit store. Check --db")
         return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if tables else None
+
+    def _create(self) -> None:
+        """Give an empty file the current schema, without the time that importing Alembic takes."""
+        with self.transaction(write=True) as connection:
+            if self._revision(connection) is None:  # unless another process came first
+                metadata.create_all(connection)
+                connection.exec_driver_sql(
+                    "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
+                )
+                connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (REVISION,))
 
     def _migrate(self) -> None:
         from alembic import command, config, util

@@ -3,26 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
-from segkit.core.arrays import Floats, unit_rows
+from segkit.core.arrays import Floats, Ints, unit_rows
 from segkit.core.errors import InputError
-from segkit.core.learning import Adam
 from segkit.core.recording import Series
 from segkit.kernels.averaging import average, distributions, for_k
+from segkit.methods.tsa.network import drawn_layers, embedding, similarities
 from segkit.methods.tsa.triplets import select, triplet_loss
 
 if TYPE_CHECKING:
     from segkit.methods.tsa import TSA
 
-_WIDTH = 64
 _WEIGHT_DECAY = 1e-3
 _NETWORK_LR = 1e-3
-_NETWORK_TEMPERATURE = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,11 +43,11 @@ def train(options: "TSA", original: Series, k: int, seed: int) -> Fitted:
         return Fitted(original, series.directions, [])
 
     kernels = [for_k(kernel, k) for kernel in options.kernels]
-    averages = torch.from_numpy(np.stack([average(kernel, series, series.directions) for kernel in kernels]))
-    layers = [_orthogonal(a, b, rng) for a, b in pairwise([dims, _WIDTH, _WIDTH, _WIDTH])]
-    logits = torch.zeros(len(kernels), frames, 1)
-    logits[0] = torch.from_numpy(rng.random((frames, 1)))
-    mix_optimiser, network_optimiser = Adam([logits], _WEIGHT_DECAY), Adam(layers, _WEIGHT_DECAY)
+    averages = np.stack([average(kernel, series, series.directions) for kernel in kernels])
+    layers = drawn_layers(dims, rng)
+    logits = np.zeros((len(kernels), frames), np.float32)
+    logits[0] = rng.random(frames)
+    mix_optimiser, network_optimisers = _Adam(logits), list(map(_Adam, layers))
 
     size = min(options.batch, frames)
     losses: list[float] = []
@@ -60,24 +56,24 @@ def train(options: "TSA", original: Series, k: int, seed: int) -> Fitted:
         batches = rng.permutation(frames)[: frames // size * size].reshape(-1, size)
         total = 0.0
         for batch in batches:
-            index = torch.from_numpy(batch)
-            shares = logits.index_select(1, index).softmax(0)
-            blocks = torch.from_numpy(np.stack([distributions(kernel, series, batch) for kernel in kernels]))
-            rows = (shares * blocks).sum(0)
-            triplets = select(rows.detach().numpy(), rng)
-            loss = triplet_loss(rows, *triplets, options.loss, options.margin)
+            shares = _softmax(logits[:, batch])
+            blocks = np.stack([distributions(kernel, series, batch) for kernel in kernels])
+            rows = _mixed(shares, blocks)
+            triplets = select(rows, rng)
+            loss, by_rows = triplet_loss(rows, *triplets, options.loss, options.margin)
+            by_shares = np.einsum("ij,kij->ki", by_rows, blocks)
             if options.network == "trained":
-                embedded = _network(layers, (shares * averages[:, index]).sum(0))
-                learned_rows = (embedded @ embedded.T / _NETWORK_TEMPERATURE).softmax(1)
-                loss = loss + triplet_loss(learned_rows, *triplets, options.loss, options.margin)
-            loss.backward()
-            mix_optimiser.step(options.lr * decay)
-            network_optimiser.step(_NETWORK_LR * decay)
-            total += loss.item()
+                inputs = averages[:, batch]
+                more, by_inputs, by_layers = _network_loss(layers, _mixed(shares, inputs), triplets, options)
+                loss, by_shares = loss + more, by_shares + np.einsum("ij,kij->ki", by_inputs, inputs)
+                for optimiser, gradient in zip(network_optimisers, by_layers, strict=True):
+                    optimiser.step(gradient, _NETWORK_LR * decay)
+            by_logits = np.zeros_like(logits)
+            by_logits[:, batch] = shares * (by_shares - (shares * by_shares).sum(axis=0))
+            mix_optimiser.step(by_logits, options.lr * decay)
+            total += loss
         losses.append(total / len(batches))
-
-    with torch.no_grad():
-        return Fitted(original, _network(layers, (logits.softmax(0) * averages).sum(0)).numpy(), losses)
+    return Fitted(original, embedding(layers, _mixed(_softmax(logits), averages)), losses)
 
 
 def settled(losses: Sequence[float], tolerance: float) -> bool:
@@ -89,17 +85,42 @@ def settled(losses: Sequence[float], tolerance: float) -> bool:
     return len(calm) >= 3
 
 
-def _orthogonal(inputs: int, outputs: int, rng: np.random.Generator) -> torch.Tensor:
-    """A random map that keeps angles as far as its shape allows, which matters most when the network stays frozen."""
-    basis = np.linalg.qr(rng.standard_normal((max(inputs, outputs), min(inputs, outputs))))[0]
-    return torch.tensor(basis if inputs >= outputs else basis.T, dtype=torch.float32).contiguous()
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=0))
+    return odds / odds.sum(axis=0)
 
 
-def _network(layers: Sequence[torch.Tensor], rows: torch.Tensor) -> torch.Tensor:
-    """Linear, batch norm and ReLU for each layer, then unit rows. Batch norm would cancel a bias, so there is none."""
-    for weight in layers:
-        rows = torch.nn.functional.batch_norm(rows @ weight, None, None, training=True).relu()
-    return torch.nn.functional.normalize(rows)
+def _mixed(shares: Floats, each_kernel: Floats) -> Floats:
+    """Each frame's row, from kernels x frames shares of kernels x frames x columns."""
+    return np.einsum("ki,kij->ij", shares, each_kernel)
+
+
+def _network_loss(
+    layers: Sequence[Floats], inputs: Floats, triplets: tuple[Ints, Ints], options: "TSA"
+) -> tuple[float, Floats, list[Floats]]:
+    """The triplet loss of the network's similarities, and its gradients by the inputs and by the layers."""
+    import torch
+
+    leaves = [torch.tensor(array, requires_grad=True) for array in (inputs, *layers)]
+    rows = similarities(leaves[1:], leaves[0])
+    loss, by_rows = triplet_loss(rows.detach().numpy(), *triplets, options.loss, options.margin)
+    by_inputs, *by_layers = (one.numpy() for one in torch.autograd.grad(rows, leaves, torch.from_numpy(by_rows)))
+    return loss, by_inputs, by_layers
+
+
+class _Adam:
+    """Adam (Kingma and Ba, 2015) with weight decay, on one NumPy array, which it changes in place."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values, self._mean, self._square, self._steps = values, np.zeros_like(values), np.zeros_like(values), 0
+
+    def step(self, gradient: Floats, lr: float) -> None:
+        self._steps += 1
+        gradient = gradient + _WEIGHT_DECAY * self._values
+        self._mean += 0.1 * (gradient - self._mean)
+        self._square += 0.001 * (gradient * gradient - self._square)
+        spread = np.sqrt(self._square / (1 - 0.999**self._steps)) + 1e-8
+        self._values -= lr / (1 - 0.9**self._steps) * self._mean / spread
 
 
 def _reduced(series: Series, dims: int | None, seed: int) -> Series:

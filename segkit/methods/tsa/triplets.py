@@ -1,7 +1,8 @@
 """Triplet selection and loss, on a block whose rows are distributions."""
 
+from functools import partial
+
 import numpy as np
-import torch
 
 from segkit.core.arrays import Floats, Ints
 from segkit.core.contracts import Distance
@@ -22,8 +23,26 @@ def select(block: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
 
 
 def triplet_loss(
-    rows: torch.Tensor, positives: Ints, negatives: Ints, distance: Distance, margin: float
-) -> torch.Tensor:
-    """The mean over rows i of max(0, d(i, i+) - d(i, i-) + margin)."""
-    near, far = (distance(rows, rows.index_select(0, torch.from_numpy(other))) for other in (positives, negatives))
-    return torch.relu(near - far + margin).mean()
+    rows: Floats, positives: Ints, negatives: Ints, distance: Distance, margin: float
+) -> tuple[float, Floats]:
+    """The mean over rows i of max(0, d(i, i+) - d(i, i-) + margin), and its gradient by the rows."""
+    differentiate = getattr(distance, "with_gradients", None) or partial(_by_torch, distance)
+    near, near_by_anchor, by_positive = differentiate(rows, rows[positives])
+    far, far_by_anchor, by_negative = differentiate(rows, rows[negatives])
+    excess = near - far + margin
+    weights, anchors = (excess > 0) / np.float32(len(rows)), np.arange(len(rows))
+    to_positives, to_negatives = np.zeros((2, len(rows), len(rows)), np.float32)
+    to_positives[positives, anchors], to_negatives[negatives, anchors] = weights, weights
+    gradient = (
+        weights[:, None] * (near_by_anchor - far_by_anchor) + to_positives @ by_positive - to_negatives @ by_negative
+    )
+    return float(weights @ excess), gradient
+
+
+def _by_torch(distance: Distance, p: Floats, q: Floats) -> tuple[Floats, ...]:
+    import torch
+
+    sides = [torch.tensor(side, requires_grad=True) for side in (p, q)]
+    distances = distance(*sides)
+    gradients = torch.autograd.grad(distances.sum(), sides, allow_unused=True, materialize_grads=True)
+    return distances.detach().numpy(), *(gradient.numpy() for gradient in gradients)
