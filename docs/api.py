@@ -41,7 +41,7 @@ def signature(function: object) -> str:
 
 
 def page() -> Iterator[str]:
-    yield "# Python\n\nEvery name is in `segkit`. Whatever a command does, one of these does. `make generated` writes this page."
+    yield "# Python\n\nEvery name is in `segkit`. Whatever a command does, one of these does."
     for title, names in SECTIONS.items():
         yield f"## {title}"
         for name in names:

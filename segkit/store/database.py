@@ -62,6 +62,12 @@ class Database:
                 raise
             raise SegkitError(f"{self.path}: the store is damaged ({describe(error)}). Restore a copy of it") from error
 
+    def check(self) -> None:
+        """Raise if SQLite finds the file damaged."""
+        with self.transaction() as connection:
+            if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok":
+                raise SegkitError(f"{self.path}: the store is damaged ({verdict}). Restore a copy of it")
+
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()

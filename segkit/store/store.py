@@ -44,8 +44,12 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._database.close()
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        try:
+            if isinstance(error, Exception) and not isinstance(error, SegkitError):  # damage may show only later
+                self._database.check()
+        finally:
+            self._database.close()
 
     def empty(self) -> SegkitError:
         return no_runs(self.path)
