@@ -104,6 +104,12 @@ def best_time(work: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
+def median_time(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median of some runs after a first, in seconds."""
+    work()
+    return float(np.median([best_time(work, 1) for _ in range(repeats)]))
+
+
 def measure(command: Sequence[object]) -> tuple[float, float]:
     """A new process's seconds, and the peak megabytes of the largest process in its tree."""
     launcher = (  # a small parent, as a child's peak starts from its parent's size

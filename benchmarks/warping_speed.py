@@ -7,7 +7,7 @@ import numpy as np
 import pysdtw
 import torch
 from aeon.distances import dtw_alignment_path
-from common import best_time, measure, table
+from common import measure, median_time, table
 from tslearn.barycenters import softdtw_barycenter
 
 from segkit import align
@@ -16,8 +16,7 @@ rng, rows = np.random.default_rng(0), []
 
 
 def race(work, peer_name, ours, theirs, repeats=5):
-    ours(), theirs()
-    times = [1000 * best_time(call, repeats) for call in (ours, theirs)]
+    times = [1000 * median_time(call, repeats) for call in (ours, theirs)]
     rows.append([work, times[0], peer_name, times[1], times[1] / times[0]])
 
 
@@ -25,17 +24,20 @@ def both_ways(loss, x, y):
     torch.autograd.grad(loss(x, y).sum(), (x, y))
 
 
-peer = pysdtw.SoftDTW(gamma=0.1, dist_func=pysdtw.distance.pairwise_l2_squared, use_cuda=False)
-for batch, n, m, dims in [
-    (32, 64, 64, 128),
-    (8, 256, 256, 128),
-    (1, 2000, 2000, 128),
-    (128, 20, 20, 128),
-    (4, 300, 900, 16),
-]:
-    x, y = (torch.randn(batch, length, dims, requires_grad=True) for length in (n, m))
-    calls = (partial(both_ways, loss, x, y) for loss in (align.soft_dtw, peer))
-    race(f"soft-DTW forward and backward, {batch} x {n} x {m} x {dims}", "pysdtw", *calls, 20)
+peer, softs = pysdtw.SoftDTW(gamma=0.1, dist_func=pysdtw.distance.pairwise_l2_squared, use_cuda=False), []
+for length, most_pairs in ((20, 256), (60, 64), (250, 16), (2000, 2)):
+    times = []
+    for _ in range(15):
+        batch, dims = rng.integers(max(1, most_pairs // 8), most_pairs + 1), rng.choice([16, 32, 64, 128])
+        shapes = [(batch, round(length * rng.uniform(0.7, 1.3)), dims) for _ in range(2)]
+        x, y = (torch.randn(*shape, requires_grad=True) for shape in shapes)
+        calls = [partial(both_ways, loss, x, y) for loss in (align.soft_dtw, peer)]
+        times.append([1000 * median_time(call, 3 if length > 1000 else 15) for call in calls])
+    ratios = np.divide(*np.transpose(times)[::-1])
+    softs.append([length, *np.median(times, axis=0), np.median(ratios), ratios.min()])
+columns = ["frames, about", "segkit, ms", "pysdtw, ms", "times faster", "at least"]
+table("Soft-DTW forward and backward, medians over 15 random shapes", columns, softs)
+
 for n in (2000, 10_000):
     x, y = rng.standard_normal((2, n, 64))
     race(f"DTW with path, {n:,} x {n:,} x 64", "aeon", partial(align.dtw, x, y), partial(dtw_alignment_path, x.T, y.T))

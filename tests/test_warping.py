@@ -11,6 +11,7 @@ from tslearn import barycenters, metrics
 from segkit import align
 from segkit.align.warping import hard
 from segkit.align.warping.band import columns
+from segkit.core import jit
 from segkit.core.errors import InputError, UsageError
 
 
@@ -88,6 +89,31 @@ def test_bands_and_padding_equal_the_plain_recursion(seed):
         align.soft_dtw_of_cost(torch.cdist(x, y) ** 2, gamma, **layout),
     ):
         torch.testing.assert_close((found, *torch.autograd.grad(found, (x, y), slope)), wanted, atol=1e-8, rtol=0)
+
+
+@pytest.mark.parametrize("gamma", [0, 0.5])
+def test_each_pair_can_have_its_own_band(gamma):
+    x, y = (torch.tensor(side).view(4, -1, 3).requires_grad_() for side in pair(4 * 70, 4 * 90))
+    bands = [0, None, 3, 12]
+    expected = torch.stack([align.soft_dtw(x[b], y[b], gamma, band=band) for b, band in enumerate(bands)])
+    found = align.soft_dtw(x, y, gamma, band=bands)
+    torch.testing.assert_close(*((one, *torch.autograd.grad(one.sum(), (x, y))) for one in (found, expected)))
+    assert torch.equal(*(align.soft_dtw(x, y, gamma, band=band) for band in (torch.tensor([5] * 4), 5)))
+    with pytest.raises(UsageError, match="each of the 4 pairs"):
+        align.soft_dtw(x, y, gamma, band=[1, 2])
+
+
+def test_numba_still_compiles_inner_loops_without_counting_references():
+    def allocating(count):
+        return np.zeros(count).sum()
+
+    assert jit.compiled(allocating)(3) == 0
+
+    def allocating_too(count):
+        return np.zeros(count).sum()
+
+    with pytest.raises(Exception, match="NRT"):
+        jit.inner(allocating_too)(3)
 
 
 @pytest.mark.parametrize("options", [{}, {"band": 2}, {"divergence": True}], ids=str)

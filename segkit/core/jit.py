@@ -17,5 +17,8 @@ def compiled(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """The same for a loop that makes no array. Its slices then count no references, which costs as much as the work."""
+    """The same for a loop that makes no array. Its slices then count no references, which costs as much as the work.
+
+    numba has no public option for this, so a test checks that the private one still takes effect.
+    """
     return cast(F, numba.njit(cache=True, _nrt=False, **_FLAGS)(function))

@@ -27,8 +27,14 @@ def barycenter(
 ) -> Floats:
     """The (length, d) series x that minimises the sum of weights[i] / len(series[i]) * soft_dtw(x, series[i]).
 
-    L-BFGS starts from the weighted mean of the series stretched to `length`, by default their mean length. It stops
-    when an iteration gains less than `tolerance` of the objective.
+    Args:
+        series: Arrays of (frames, d), of any lengths.
+        gamma: Soft-DTW's smoothing.
+        weights: One for each series. Default: equal.
+        length: Default: their mean length. L-BFGS starts from the mean of the series stretched to it.
+        band: As for `soft_dtw`.
+        iterations: The most steps of L-BFGS.
+        tolerance: It stops when a step gains less than this share of the objective.
 
     >>> barycenter([[0, 0, 2, 0], [0, 2, 2, 0, 0, 0]], gamma=0.01).round(1).ravel().tolist()  # doctest: +ELLIPSIS
     [..., 2.0, ...]

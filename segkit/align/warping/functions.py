@@ -1,9 +1,7 @@
-"""The two autograd functions behind soft-DTW: squared distances, and the recursion over a cost matrix."""
+"""The autograd functions behind soft-DTW: centring, the costs D, and the recursion over them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,46 +10,30 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from segkit.align.warping import recursion
-from segkit.align.warping.band import STRIP, columns
+from segkit.align.warping.band import STRIP, Cells
 from segkit.align.warping.hard import best_path
 from segkit.core.arrays import Floats, Ints
 
 _CELLS_A_THREAD = 1_000_000
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The cells of each pair in a batch. If `packed`, each strip of a cost matrix starts at its first usable column."""
+class Centred(torch.autograd.Function):
+    """A batch less its `centre`, with zeros past its `lengths`.
 
-    lengths: Sequence[tuple[int, int]]
-    band: int | None
-    packed: bool = False
+    The gradient passes unchanged: distances do not depend on the centre, and no path visits the padding.
+    """
 
-    @cached_property
-    def pairs(self) -> list[tuple[Ints, Ints, Ints]]:
-        """For each pair: each row's first column, the one after its last, and each strip's offset."""
-        made = {}
-        for n, m in set(self.lengths):
-            lows, highs = columns(n, m, self.band)
-            made[n, m] = lows, highs, lows[::STRIP] * self.packed
-        return [made[lengths] for lengths in self.lengths]
+    @staticmethod
+    def forward(ctx: Any, batch: Tensor, centre: Tensor, lengths: Ints) -> Tensor:
+        centred, (_, frames, dims) = (batch - centre).contiguous(), batch.shape
+        if lengths.min() < frames:
+            padding = torch.from_numpy(np.flatnonzero(np.arange(frames) >= lengths[:, None]))
+            centred.view(-1, dims).index_fill_(0, padding.to(batch.device), 0)
+        return centred
 
-    @cached_property
-    def strips(self) -> int:
-        return -(-max(n for n, _ in self.lengths) // STRIP)
-
-    @cached_property
-    def width(self) -> int:
-        """The most columns that a strip spans."""
-        distinct = dict(zip(self.lengths, self.pairs, strict=True)).values()
-        return max(
-            int((np.append(highs[STRIP - 1 : -1 : STRIP], highs[-1]) - lows[::STRIP]).max())
-            for lows, highs, _ in distinct
-        )
-
-    @property
-    def cells(self) -> int:
-        return len(self.lengths) * self.strips * STRIP * (self.width + STRIP)
+    @staticmethod
+    def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, None, None]:
+        return slope, None, None
 
 
 class SquaredDistances(torch.autograd.Function):
@@ -61,67 +43,69 @@ class SquaredDistances(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, y: Tensor, dtype: torch.dtype) -> Tensor:
         ctx.save_for_backward(x, y)
         x, y = x.to(dtype), y.to(dtype)
-        squares = (
-            torch.linalg.vector_norm(x, dim=2).square()[:, :, None]
-            + torch.linalg.vector_norm(y, dim=2).square()[:, None]
-        )
-        return squares.baddbmm_(x, y.mT, alpha=-2)
+        x_squares, y_squares = (torch.linalg.vector_norm(side, dim=2).square_() for side in (x, y))
+        return (x_squares[:, :, None] + y_squares[:, None]).baddbmm_(x, y.mT, alpha=-2)
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, slope: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, slope: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
         x, y = ctx.saved_tensors
         slope = slope.to(x.dtype)
-        sides = zip((x, y), (y, x), (slope, slope.mT), ctx.needs_input_grad, strict=False)
-        slopes = [
-            (a * s.sum(2, keepdim=True)).baddbmm_(s, b, beta=2, alpha=-2) if need else None for a, b, s, need in sides
-        ]
-        return *slopes, None
+        by_x = _pull(x, y, slope) if ctx.needs_input_grad[0] else None
+        by_y = _pull(y, x, slope.mT) if ctx.needs_input_grad[1] else None
+        return by_x, by_y, None
+
+
+def _pull(own: Tensor, other: Tensor, slope: Tensor) -> Tensor:
+    """For each frame i, the sum over j of 2 slope[i, j] (own[i] - other[j])."""
+    return (own * slope.sum(2, keepdim=True)).baddbmm_(slope, other, beta=2, alpha=-2)
 
 
 class SoftDTW(torch.autograd.Function):
     """(batch, rows, columns) costs -> (batch,) values. The recursion runs on the host, whatever the device."""
 
     @staticmethod
-    def forward(ctx: Any, cost: Tensor, gamma: float, layout: Layout) -> Tensor:
-        host = cost.detach().cpu().contiguous().numpy()
-        ctx.layout, ctx.like, ctx.hard = layout, (host.shape, host.dtype), gamma == 0
-        if ctx.hard:
-            ctx.paths = [_hard_path(one, *pair) for one, pair in zip(host, layout.pairs, strict=True)]
-            values = [one[path].sum(dtype=float) for one, path in zip(host, ctx.paths, strict=True)]
+    def forward(ctx: Any, costs: Tensor, gamma: float, cells: Cells) -> Tensor:
+        host, values = costs.detach().cpu().contiguous().numpy(), np.empty(len(costs))
+        ctx.cells, ctx.like, ctx.is_hard = cells, (host.shape, host.dtype), gamma == 0
+        if ctx.is_hard:
+            ctx.paths = [_hard_path(one, cells, pair) for pair, one in enumerate(host)]
+            values[:] = [one[path].sum(dtype=float) for one, path in zip(host, ctx.paths, strict=True)]
         else:
-            ctx.shares = shares = np.empty((len(host), layout.strips, layout.width + STRIP, 3 * STRIP), host.dtype)
-            values = _each(layout, lambda b: recursion.forward(host[b], *layout.pairs[b], gamma, shares[b]))
-        return torch.tensor(values, dtype=cost.dtype, device=cost.device)
+            ctx.shares = np.empty((len(host), cells.strips, cells.width + STRIP, 3 * STRIP), host.dtype)
+            _in_threads(recursion.forward, cells, host, np.full(len(host), gamma), ctx.shares, values)
+        return torch.from_numpy(values.astype(host.dtype)).to(costs.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, None, None]:
-        visits, weights, layout = np.zeros(*ctx.like), slope.tolist(), ctx.layout
-        pairs: list[tuple[Ints, Ints, Ints]] = layout.pairs
-        if ctx.hard:
-            for one, path, weight in zip(visits, ctx.paths, weights, strict=True):
-                one[path] = weight
+        alignments, weights = np.zeros(*ctx.like), np.array(slope.cpu().numpy(), float)
+        if ctx.is_hard:
+            for alignment, path, weight in zip(alignments, ctx.paths, weights, strict=True):
+                alignment[path] = weight
         else:
-            _each(layout, lambda b: recursion.backward(ctx.shares[b], *pairs[b], weights[b], visits[b]))
-        return torch.from_numpy(visits).to(slope.device), None, None
+            _in_threads(recursion.backward, ctx.cells, ctx.shares, weights, alignments)
+        return torch.from_numpy(alignments).to(slope.device), None, None
 
 
-def _hard_path(cost: Floats, lows: Ints, highs: Ints, offsets: Ints) -> tuple[Ints, Ints]:
-    def block(rows: slice, cols: slice) -> Floats:
+def _hard_path(costs: Floats, cells: Cells, pair: int) -> tuple[Ints, Ints]:
+    """The places in one pair's stored costs that its cheapest path visits."""
+    n, offsets = cells.rows[pair], cells.offsets[pair]
+
+    def block(rows: slice, columns: slice) -> Floats:
         offset = offsets[rows.start // STRIP]
-        return cost[rows, cols.start - offset : cols.stop - offset]
+        return costs[rows, columns.start - offset : columns.stop - offset]
 
-    rows, cols = best_path(block, lows, highs).T
-    return rows, cols - offsets[rows // STRIP]
+    rows, columns = best_path(block, cells.lows[pair, :n], cells.highs[pair, :n]).T
+    return rows, columns - offsets[rows // STRIP]
 
 
-def _each(layout: Layout, work: Callable[[int], Any]) -> list[Any]:
-    """`work` for each pair, on as many threads as torch uses, if there is enough of it."""
-    count = len(layout.lengths)
-    threads = min(torch.get_num_threads(), count, layout.cells // _CELLS_A_THREAD)
+def _in_threads(kernel: Callable[..., None], cells: Cells, *batched: np.ndarray) -> None:
+    """Run a kernel over a batch, shared among as many threads as torch uses if there is enough work."""
+    arrays = (cells.rows, cells.lows, cells.highs, cells.offsets, *batched)
+    threads = min(torch.get_num_threads(), len(cells.rows), cells.swept // _CELLS_A_THREAD)
     if threads < 2:
-        return list(map(work, range(count)))
+        kernel(*arrays)
+        return
     with ThreadPoolExecutor(threads) as pool:
-        parts = pool.map(lambda part: list(map(work, part)), np.array_split(np.arange(count), threads))
-        return [result for part in parts for result in part]
+        list(pool.map(kernel, *(np.array_split(array, threads) for array in arrays)))

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from segkit.align.warping.band import STRIP, refuse_oversize
-from segkit.align.warping.functions import Layout, SoftDTW, SquaredDistances
+from segkit.align.warping.band import STRIP, Bands, Cells, refuse_oversize
+from segkit.align.warping.functions import Centred, SoftDTW, SquaredDistances
+from segkit.core.arrays import Ints
 from segkit.core.errors import InputError, UsageError
 
 Lengths = Sequence[int] | Tensor | None
@@ -22,16 +23,24 @@ def soft_dtw(
     y: Any,
     gamma: float = 0.1,
     *,
-    band: int | None = None,
+    band: Bands = None,
     x_lengths: Lengths = None,
     y_lengths: Lengths = None,
     divergence: bool = False,
 ) -> Tensor:
-    """-gamma log of the sum over monotonic paths of exp(-summed squared distance / gamma); at gamma 0, plain DTW.
+    """-gamma log of the sum, over monotonic paths, of exp(-summed squared distance / gamma).
 
-    `x` is (n, d) or (batch, n, d) and `y` is (m, d) or (batch, m, d). The result is a scalar or (batch,), and has
-    gradients for both. Frames past a pair's lengths are padding. `band` keeps paths that close to the diagonal.
-    `divergence` subtracts half of each side's value with itself, which gives 0 for equal series and never less.
+    Args:
+        x: (n, d) or (batch, n, d) frames.
+        y: (m, d) or (batch, m, d) frames.
+        gamma: The smoothing. 0 gives plain DTW.
+        band: The frames by which a path may leave the diagonal: one number, or a number or None for each pair.
+        x_lengths: The frames of each x. Those past it are padding.
+        y_lengths: The same for y.
+        divergence: Whether to subtract half of each side's value with itself. Equal series then get 0, and none less.
+
+    Returns:
+        A scalar or (batch,) values, with gradients for both x and y.
 
     >>> x = torch.tensor([[0.0], [1.0]], requires_grad=True)
     >>> soft_dtw(x, torch.tensor([[0.0], [3.0]]), gamma=0).backward()
@@ -41,14 +50,14 @@ def soft_dtw(
     pairs = _Pairs.of(x, y, gamma, band, x_lengths, y_lengths)
     values = pairs.values()
     if divergence:
-        x_self = replace(pairs, y=pairs.x, y_lengths=pairs.x_lengths)
-        y_self = replace(pairs, x=pairs.y, x_lengths=pairs.y_lengths)
-        values = (values - (x_self.values() + y_self.values()) / 2).clamp(min=0)
+        x_with_itself = replace(pairs, y=pairs.x, y_lengths=pairs.x_lengths).values()
+        y_with_itself = replace(pairs, x=pairs.y, x_lengths=pairs.y_lengths).values()
+        values = (values - (x_with_itself + y_with_itself) / 2).clamp(min=0)
     return pairs.shaped(values)
 
 
 def soft_dtw_of_cost(
-    cost: Tensor, gamma: float = 0.1, *, band: int | None = None, x_lengths: Lengths = None, y_lengths: Lengths = None
+    cost: Tensor, gamma: float = 0.1, *, band: Bands = None, x_lengths: Lengths = None, y_lengths: Lengths = None
 ) -> Tensor:
     """`soft_dtw` for any (n, m) or (batch, n, m) costs. Its gradient is the expected alignment."""
     _check_gamma(gamma)
@@ -57,24 +66,25 @@ def soft_dtw_of_cost(
     if batch.ndim != 3 or not batch.numel():
         raise InputError(f"expected non-empty (n, m) or (batch, n, m) costs, got shape {tuple(cost.shape)}")
     count, n, m = batch.shape
-    lengths = list(zip(_lengths("x", x_lengths, count, n), _lengths("y", y_lengths, count, m), strict=True))
-    if any(not (one[:rows, :cols] > -math.inf).all() for one, (rows, cols) in zip(batch, lengths, strict=True)):
+    rows, columns = _lengths("x", x_lengths, count, n), _lengths("y", y_lengths, count, m)
+    if any(not (one[: rows[pair], : columns[pair]] > -math.inf).all() for pair, one in enumerate(batch)):
         raise InputError("the costs hold NaN or minus infinity")
-    layout = Layout(lengths, band)
-    refuse_oversize(n, m, 4 * layout.cells * batch.element_size())
-    values = _finite(SoftDTW.apply(batch.to(torch.promote_types(batch.dtype, torch.float32)), float(gamma), layout))
+    cells = Cells.of(rows, columns, band)
+    refuse_oversize(n, m, 4 * cells.swept * batch.element_size())
+    values = _finite(SoftDTW.apply(batch.to(torch.promote_types(batch.dtype, torch.float32)), float(gamma), cells))
     return values[0] if cost.ndim == 2 else values
 
 
 def soft_alignment(
-    x: Any, y: Any, gamma: float = 0.1, *, band: int | None = None, x_lengths: Lengths = None, y_lengths: Lengths = None
+    x: Any, y: Any, gamma: float = 0.1, *, band: Bands = None, x_lengths: Lengths = None, y_lengths: Lengths = None
 ) -> Tensor:
     """The (n, m) or (batch, n, m) probabilities that the path matches frame i of x with frame j of y."""
     with torch.inference_mode(False), torch.enable_grad():
         pairs = _Pairs.of(_tensor(x).detach().clone(), _tensor(y).detach().clone(), gamma, band, x_lengths, y_lengths)
-        cost, layout = pairs.costs(packed=False)
-        (visits,) = torch.autograd.grad(_finite(SoftDTW.apply(cost.requires_grad_(), pairs.gamma, layout)).sum(), cost)
-    return pairs.shaped(visits)
+        costs, cells = pairs.costs(packed=False)
+        values = _finite(SoftDTW.apply(costs.requires_grad_(), pairs.gamma, cells))
+        (alignment,) = torch.autograd.grad(values.sum(), costs)
+    return pairs.shaped(alignment)
 
 
 def global_alignment_kernel(x: Any, y: Any, gamma: float = 1.0, *, normalised: bool = False, **layout: Any) -> Tensor:
@@ -90,57 +100,49 @@ class _Pairs:
 
     x: Tensor
     y: Tensor
-    x_lengths: list[int]
-    y_lengths: list[int]
+    x_lengths: Ints
+    y_lengths: Ints
     gamma: float
-    band: int | None
+    band: Bands
     cost_type: torch.dtype
-    single: bool
+    is_single: bool
 
     @classmethod
-    def of(cls, x: Any, y: Any, gamma: float, band: int | None, x_lengths: Lengths, y_lengths: Lengths) -> "_Pairs":
+    def of(cls, x: Any, y: Any, gamma: float, band: Bands, x_lengths: Lengths, y_lengths: Lengths) -> "_Pairs":
         _check_gamma(gamma)
         x, y = (side[:, None] if side.ndim == 1 else side for side in (_tensor(x), _tensor(y)))
-        shapes = f"x has shape {tuple(x.shape)} and y has {tuple(y.shape)}"
-        if not (x.ndim in (2, 3) and y.ndim in (2, 3) and x.numel() and y.numel()):
-            raise InputError(f"{shapes}; each must be a non-empty (frames, dims) or (batch, frames, dims)")
-        if x.shape[-1] != y.shape[-1] or (x.ndim == y.ndim == 3 and len(x) != len(y)):
-            raise InputError(f"{shapes}; they must agree in dimensions, and in batch size")
-        single, count = x.ndim == y.ndim == 2, len(x) if x.ndim == 3 else len(y) if y.ndim == 3 else 1
+        _check_shapes(tuple(x.shape), tuple(y.shape))
+        is_single, count = x.ndim == y.ndim == 2, len(x) if x.ndim == 3 else len(y) if y.ndim == 3 else 1
         dtype = torch.promote_types(torch.promote_types(x.dtype, y.dtype), torch.float32)
-        x, y = (side.to(dtype).expand(count, -1, -1) for side in (x, y))
-        lengths = [_lengths("x", x_lengths, count, x.shape[1]), _lengths("y", y_lengths, count, y.shape[1])]
-        centre = x.detach()[:, : min(lengths[0])].mean(1, keepdim=True)
-        x, y = (_unpadded(side - centre, own) for side, own in zip((x, y), lengths, strict=True))
-        typical = 0.0
-        for name, side in (("x", x), ("y", y)):
-            typical += torch.linalg.vector_norm(side.detach()).item() ** 2 / (count * side.shape[1])
-            if not math.isfinite(typical):
-                raise InputError(f"{name} holds NaN or infinite values, or values too large to square")
-        cost_type = torch.float64 if gamma < _FLOAT32_RESOLVES * typical else dtype
-        return cls(x, y, lengths[0], lengths[1], float(gamma), band, cost_type, single)
+        x, y = (side.to(dtype) if side.ndim == 3 else side.to(dtype).expand(count, -1, -1) for side in (x, y))
+        rows, columns = _lengths("x", x_lengths, count, x.shape[1]), _lengths("y", y_lengths, count, y.shape[1])
+        middle = int(rows.min()) // 2
+        centre = x.detach()[:, middle : middle + 1]  # so that a product of frames cancels no large terms
+        x, y = Centred.apply(x, centre, rows), Centred.apply(y, centre, columns)
+        typical_cost = (_mean_square("x", x) + _mean_square("y", y)) / 2
+        cost_type = torch.float64 if gamma < _FLOAT32_RESOLVES * typical_cost else dtype
+        return cls(x, y, rows, columns, float(gamma), band, cost_type, is_single)
 
     def values(self) -> Tensor:
-        cost, layout = self.costs(packed=self.band is not None)
-        return _finite(SoftDTW.apply(cost, self.gamma, layout))
+        costs, cells = self.costs(packed=self.band is not None)
+        return _finite(SoftDTW.apply(costs, self.gamma, cells))
 
-    def costs(self, packed: bool) -> tuple[Tensor, Layout]:
+    def costs(self, packed: bool) -> tuple[Tensor, Cells]:
         """All squared distances or, `packed`, only the stretch of columns that each strip of rows can use."""
         (count, n, dims), m = self.x.shape, self.y.shape[1]
-        layout = Layout(list(zip(self.x_lengths, self.y_lengths, strict=True)), self.band, packed)
-        held = layout.cells * (2 + 3 * dims / STRIP) if packed else 2 * count * n * m
-        refuse_oversize(n, m, (held + 3 * layout.cells) * self.cost_type.itemsize)
+        cells = Cells.of(self.x_lengths, self.y_lengths, self.band, packed)
+        costs_and_slopes = cells.swept * (2 + 3 * dims / STRIP) if packed else 2 * count * n * m
+        refuse_oversize(n, m, (costs_and_slopes + 3 * cells.swept) * self.cost_type.itemsize)
         if not packed:
-            return SquaredDistances.apply(self.x, self.y, self.cost_type), layout
-        starts = np.array([np.pad(offsets, (0, layout.strips - len(offsets))) for *_, offsets in layout.pairs])
-        windows = np.minimum(starts[..., None] + np.arange(layout.width), m - 1) + m * np.arange(count)[:, None, None]
-        y = self.y.reshape(-1, dims).index_select(0, torch.from_numpy(windows.ravel()).to(self.y.device))
-        x = torch.nn.functional.pad(self.x, (0, 0, 0, layout.strips * STRIP - n))
-        cost = SquaredDistances.apply(x.reshape(-1, STRIP, dims), y.view(-1, layout.width, dims), self.cost_type)
-        return cost.view(count, -1, layout.width), layout
+            return SquaredDistances.apply(self.x, self.y, self.cost_type), cells
+        windows = np.minimum(cells.offsets[..., None] + np.arange(cells.width), m - 1)
+        y_frames = torch.from_numpy((windows + m * np.arange(count)[:, None, None]).ravel()).to(self.y.device)
+        y_windows = self.y.reshape(-1, dims).index_select(0, y_frames).view(-1, cells.width, dims)
+        x_strips = torch.nn.functional.pad(self.x, (0, 0, 0, cells.strips * STRIP - n)).reshape(-1, STRIP, dims)
+        return SquaredDistances.apply(x_strips, y_windows, self.cost_type).view(count, -1, cells.width), cells
 
     def shaped(self, result: Tensor) -> Tensor:
-        return (result[0] if self.single else result).to(self.x.dtype)
+        return (result[0] if self.is_single else result).to(self.x.dtype)
 
 
 def _check_gamma(gamma: float) -> None:
@@ -148,26 +150,40 @@ def _check_gamma(gamma: float) -> None:
         raise UsageError(f"gamma must be 0 or a positive number, not {gamma}")
 
 
+def _check_shapes(x: tuple[int, ...], y: tuple[int, ...]) -> None:
+    if not (len(x) in (2, 3) and len(y) in (2, 3) and all(x + y)):
+        problem = "each must be a non-empty (frames, dims) or (batch, frames, dims)"
+    elif x[-1] != y[-1] or (len(x) == len(y) == 3 and x[0] != y[0]):
+        problem = "they must agree in dimensions, and in batch size"
+    else:
+        return
+    raise InputError(f"x has shape {x} and y has {y}; {problem}")
+
+
 def _tensor(values: Any) -> Tensor:
     tensor = values if isinstance(values, Tensor) else torch.from_numpy(np.array(values))
     return tensor if tensor.is_floating_point() else tensor.double()
 
 
-def _lengths(name: str, lengths: Lengths, count: int, most: int) -> list[int]:
-    found = [most] * count if lengths is None else torch.as_tensor(lengths).reshape(-1).tolist()
-    if len(found) != count or not all(isinstance(length, int) and 1 <= length <= most for length in found):
+def _lengths(name: str, lengths: Lengths, count: int, most: int) -> Ints:
+    if lengths is None:
+        return np.full(count, most, np.int64)
+    found = torch.as_tensor(lengths).cpu().numpy().ravel()
+    if len(found) != count or found.dtype.kind not in "iu" or not 1 <= found.min() <= found.max() <= most:
         raise InputError(f"{name}_lengths must be {count} whole numbers from 1 to {most}")
-    return found
+    return found.astype(np.int64)
 
 
-def _unpadded(batch: Tensor, lengths: list[int]) -> Tensor:
-    if min(lengths) == batch.shape[1]:
-        return batch
-    padding = torch.arange(batch.shape[1]) >= torch.tensor(lengths)[:, None]
-    return batch.masked_fill(padding[..., None].to(batch.device), 0)
+def _mean_square(name: str, batch: Tensor) -> float:
+    """The mean squared length of a frame."""
+    values = batch.detach().view(-1)
+    total = torch.dot(values, values).item()
+    if not math.isfinite(total):
+        raise InputError(f"{name} holds NaN or infinite values, or values too large to square")
+    return total / (batch.shape[0] * batch.shape[1])
 
 
 def _finite(values: Tensor) -> Tensor:
-    if not values.isfinite().all():
+    if not all(map(math.isfinite, values.tolist())):
         raise InputError("no path has a finite cost")
     return values
