@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 import torch
@@ -104,16 +105,15 @@ def test_each_pair_can_have_its_own_band(gamma):
 
 
 def test_numba_still_compiles_inner_loops_without_counting_references():
-    def allocating(count):
-        return np.zeros(count).sum()
+    def viewing(values):
+        return len(values[1:])
 
-    assert jit.compiled(allocating)(3) == 0
+    def allocating(values):
+        return len(np.zeros(len(values)))
 
-    def allocating_too(count):
-        return np.zeros(count).sum()
-
-    with pytest.raises(Exception, match="NRT"):
-        jit.inner(allocating_too)(3)
+    assert jit.inner(viewing)(np.ones(3)) == 2
+    with pytest.raises(numba.TypingError):  # an array cannot be made without counting
+        jit.inner(allocating)(np.ones(3))
 
 
 @pytest.mark.parametrize("options", [{}, {"band": 2}, {"divergence": True}], ids=str)

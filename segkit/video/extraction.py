@@ -25,7 +25,7 @@ from segkit.video.sampling import Sampler, nearest_in_shot
 _BATCH = 32
 _HASHED_ONCE_FROM = 1 << 25  # bytes
 _LEAST_RATE = 5  # rows a second, which show a step of about a second
-_CACHE_VERSION = 3  # goes up whenever features change through code outside the encoder's own module
+_CACHE_VERSION = 4  # goes up whenever features change through code outside the encoder's own module
 
 
 def video_recording(path: Path, encoder: Encoder, budget: int) -> Recording:

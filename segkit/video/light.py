@@ -1,5 +1,6 @@
 """Frame encoders that need no model."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -83,8 +84,10 @@ def dithered(features: Floats, levels: int, first: int = 0) -> Floats:
     """The features with fixed noise, of a deviation of that many grey levels, in the columns from `first` on.
 
     Channels are later brought to one scale, so without it one that only a codec changes would count as much as any.
+    The features seed it: two videos with the same noise would align frame by frame, whatever they show.
     """
-    noise = np.random.default_rng(0).standard_normal(features[:, first:].shape, np.float32)
+    seed = zlib.crc32(features[:, first:].tobytes())
+    noise = np.random.default_rng(seed).standard_normal(features[:, first:].shape, np.float32)
     return np.column_stack([features[:, :first], features[:, first:] + levels / 255 * noise])
 
 

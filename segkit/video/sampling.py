@@ -9,7 +9,8 @@ from statistics import median
 import numpy as np
 
 from segkit.core.arrays import Ints
-from segkit.video.decoding import Frame, frames_of
+from segkit.video.decoding import frames_of
+from segkit.video.repeats import Recent, Shown
 
 _MOST_HELD = 64  # decoded frames between two samples that are kept, to look for a cut among them
 _CUT = 3.0  # times the usual difference between samples, plus a grey level
@@ -35,7 +36,7 @@ class Sampler:
     cuts: list[int] = field(default_factory=list)
 
     def batches(self, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """`count` samples at a time, and the frame just before each; for the first, that is itself."""
+        """`count` samples at a time, and the picture just before each; for the first, that is itself."""
         pairs = []
         for pair in self._pairs():
             pairs.append(pair)
@@ -46,37 +47,36 @@ class Sampler:
             yield np.stack([now for now, _ in pairs]), np.stack([then for _, then in pairs])
 
     def _pairs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        between, differences = deque[Frame](maxlen=_MOST_HELD), deque[float]([0.0], maxlen=15)
+        between, differences = deque[Shown](maxlen=_MOST_HELD), deque[float]([0.0], maxlen=15)
+        recent = Recent()
         last: np.ndarray | None = None
         for index, frame in enumerate(frames_of(self.path, self.lost)):
             self.seconds.append(frame.seconds)
+            recent.add(shown := Shown(frame, self.size))
             if index % self.step:
-                between.append(frame)
+                between.append(shown)
                 continue
-            now, start = self._pixels(frame), max(0, index - (self.step - 1) // 2)
+            now, start = shown.pixels, max(0, index - (self.step - 1) // 2)
             if last is not None and between:
                 differences.append(_difference(last, now))
                 if differences[-1] > _CUT * median(list(differences)[:-1]) + 1 and len(between) == self.step - 1:
                     start = index - len(between) + self._first_like(between, last, now)
                     self.cuts.append(len(self.starts))
             self.starts.append(start)
-            yield now, self._pixels(between[-1]) if between else now if last is None else last
+            yield recent.moving_pair()
             last = now
             between.clear()
 
-    def _first_like(self, frames: Sequence[Frame], before: np.ndarray, after: np.ndarray) -> int:
+    def _first_like(self, frames: Sequence[Shown], before: np.ndarray, after: np.ndarray) -> int:
         """The first of the frames that looks more like `after` than like `before`, by bisection."""
         low, high = 0, len(frames)
         while low < high:
             middle = (low + high) // 2
-            pixels = self._pixels(frames[middle])
+            pixels = frames[middle].pixels
             low, high = (
                 (low, middle) if _difference(pixels, after) < _difference(pixels, before) else (middle + 1, high)
             )
         return low
-
-    def _pixels(self, frame: Frame) -> np.ndarray:
-        return frame.pixels((self.size, self.size))
 
 
 def nearest_in_shot(rows: int, every: int, cuts: Sequence[int]) -> Ints:
