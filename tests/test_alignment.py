@@ -149,9 +149,12 @@ def test_collapse_is_reported():
         align.fit([performance(seed)[0] for seed in range(4)], method=LAV(alpha=0, updates=60))
 
 
-def test_a_model_file_of_version_1_still_opens():
-    embedding = align.load(STORED / "lav-1.model").embed(performance(0)[0])
-    np.testing.assert_allclose(embedding[::10], np.load(STORED / "lav-1.embedding.npy"), atol=1e-4)
+@pytest.mark.parametrize("name", ["lav-1", "tempo-1"])
+def test_a_model_file_of_version_1_still_opens(name):
+    model = align.load(STORED / f"{name}.model")
+    features = performance(0)[0][:, : model.dims]
+    np.testing.assert_allclose(model.embed(features)[::10], np.load(STORED / f"{name}.embedding.npy"), atol=1e-4)
+    assert align.pair(features, features, model=model).mapping.tolist() == list(range(len(features)))
 
 
 def test_a_pickle_is_never_run():
@@ -177,7 +180,7 @@ def test_train_then_transfer_beats_the_raw_features():
     assert found["scores"]["clock"]["tau"] > 0.98
     clips = ("set/features/train/clip0.npy", "set/features/val", "--labels", "set/groundTruth/clip0")
     segkit("align", "transfer", *clips, "--model", "model", "-o", "carried")
-    assert segkit_json("score", "carried", "set/groundTruth", "--protocol", "mstcn")["mof"] > 90
+    assert segkit_json("score", "carried", "set/groundTruth", "--only-predicted")["mof"] > 90
 
 
 def test_training_needs_no_labels():

@@ -4,20 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from segkit.align.models import fit, load
+    from segkit.align.api import find, pair, timing, transfer
+    from segkit.align.fitting import fit
+    from segkit.align.models import load
     from segkit.align.warping.averaging import barycenter
     from segkit.align.warping.hard import Alignment, dtw
     from segkit.align.warping.soft import global_alignment_kernel, soft_alignment, soft_dtw, soft_dtw_of_cost
 
 _HOMES = {
-    "models": ("fit", "load"),
+    "api": ("find", "pair", "timing", "transfer"),
+    "fitting": ("fit",),
+    "models": ("load",),
     "warping.averaging": ("barycenter",),
     "warping.hard": ("Alignment", "dtw"),
     "warping.soft": ("global_alignment_kernel", "soft_alignment", "soft_dtw", "soft_dtw_of_cost"),
 }
 __all__ = [
-    "Alignment", "barycenter", "dtw", "fit", "global_alignment_kernel", "load", "soft_alignment", "soft_dtw",
-    "soft_dtw_of_cost",
+    "Alignment", "barycenter", "dtw", "find", "fit", "global_alignment_kernel", "load", "pair", "soft_alignment",
+    "soft_dtw", "soft_dtw_of_cost", "timing", "transfer",
 ]  # fmt: skip
 
 

@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from segkit.align.weighting import channel_weights
 from segkit.core.arrays import Floats, Ints, principal_axes
-from segkit.core.recording import Series, same_dims
+from segkit.core.recording import Series
+
+WIDTH = 128
+"""The columns of every embedding."""
 
 
-def fit_projection(many: Sequence[Series], most: int) -> dict[str, np.ndarray]:
+def fit_projection(many: Sequence[Series], weights: Floats, most: int) -> dict[str, np.ndarray]:
     """The principal axes of change within recordings, half whitened, so that a recording has deviation 1."""
-    same_dims(many)
     step = -(-sum(map(len, many)) // 4000)
     rows = np.concatenate([series.features[::step] - series.features.mean(axis=0) for series in many], dtype=float)
-    rows *= (weights := channel_weights(many))
+    rows *= weights
     rows /= (size := np.abs(rows).max() or 1)
     basis = principal_axes(rows, 4 * most) if rows.shape[1] > 4 * most else np.eye(rows.shape[1])
     _, spreads, axes = np.linalg.svd(rows @ basis, full_matrices=False)

@@ -1,7 +1,7 @@
 """A trained alignment model, and its file."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,19 +12,16 @@ from numpy.typing import ArrayLike
 
 from segkit.core.arrays import Floats
 from segkit.core.errors import InputError, unknown
-from segkit.core.notes import COLLAPSED, note
 from segkit.core.recording import Series
 from segkit.formats.archive import Archive
 
 _ARCHIVE = Archive("segkit-align", 1, "a segkit alignment model")
-WIDTH = 128
 _EMBEDDERS = {
     "tempo": "segkit.align.tempo.network:embed",
     "context": "segkit.align.lav.context:embed",
     "pixels": "segkit.align.lav.pixels:embed",
 }
 _DITHERING = ("light", "dinov2-small", "resnet-50", "pretrained")
-_LEAST_SPREAD = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +34,10 @@ class Model:
     """The parameters that turned videos into this model's input, if it was trained on videos."""
     channels: tuple[str, ...] | None = None
     """The names of its input's columns, if it was trained on tables that name them."""
+    rate: float | None = None
+    """The frames a second that it was trained on, if that was known."""
+    tells_apart: bool = True
+    """Whether its own recordings match each other better than by chance, so that one which does not can be refused."""
 
     def embed(self, sequence: ArrayLike | Series) -> Floats:
         """(frames, dims) -> (frames, 128)."""
@@ -45,28 +46,9 @@ class Model:
             raise InputError(f"the model was trained on {self.dims} dimensions, and the input has {features.shape[1]}")
         return resolve_name(_EMBEDDERS[self.kind])(self.arrays, features)
 
-    def checked(self, many: Sequence[Series]) -> "Model":
-        """The model, with a note if it maps all frames of a training recording to much the same point."""
-        embeddings = [self.embed(series) for series in many[:: -(-len(many) // 8)]]
-        if not all(np.isfinite(embedding).all() for embedding in embeddings):
-            raise InputError("training diverged. Lower the learning rate")
-        spread = np.mean([e.var(axis=0).sum() / (np.square(e).sum(axis=1).mean() + 1e-30) for e in embeddings])
-        if spread < _LEAST_SPREAD:
-            note(f"{COLLAPSED}: {spread:.2%} of it varies within a recording. Do not align with it")
-        return self
-
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file that `align.load` reads."""
         save_models({"all": self}, Path(path))
-
-
-def fit(sequences: Sequence[ArrayLike], seed: int = 0, method: Any = None) -> Model:
-    """Learn, without labels, an embedding in which recordings of one action align.
-
-    `method` is `Tempo()` by default; `LAV()` and `TCC()` are in `segkit.align.lav`.
-    """
-    from segkit.align.tempo import Tempo
-
-    return (method or Tempo()).fit([Series.of(one, f"sequence {i}") for i, one in enumerate(sequences)], 1, seed)
 
 
 def save_models(models: Mapping[str, Model], path: Path) -> None:
@@ -79,6 +61,8 @@ def save_models(models: Mapping[str, Model], path: Path) -> None:
             "losses": m.losses,
             "encoder": m.encoder,
             "channels": m.channels,
+            "rate": m.rate,
+            "tells_apart": m.tells_apart,
         }
         for name, m in models.items()
     ]
@@ -87,7 +71,12 @@ def save_models(models: Mapping[str, Model], path: Path) -> None:
 
 
 def load(path: str | os.PathLike[str], activity: str | None = None) -> Model:
-    """The model in a file; that of `activity`, if the file has several."""
+    """Read an alignment model.
+
+    Args:
+        path: A file from `Model.save` or `segkit align train -o`.
+        activity: Whose model, if the file has several.
+    """
     with _ARCHIVE.opened(Path(path)) as (header, archive):
         if any(one["kind"] not in _EMBEDDERS for one in header["models"]):
             raise InputError(f"{path}: written by a newer segkit. Upgrade segkit to open it")
@@ -101,4 +90,5 @@ def load(path: str | os.PathLike[str], activity: str | None = None) -> Model:
         encoder = about["encoder"]
         if encoder.get("encoder") in _DITHERING:  # a file that states no dither was trained without any
             encoder.setdefault(f"{encoder['encoder']}.dither", 0)
-        return Model(about["kind"], about["dims"], arrays, about["losses"], encoder, channels)
+        known = {key: about[key] for key in ("rate", "tells_apart") if key in about}
+        return Model(about["kind"], about["dims"], arrays, about["losses"], encoder, channels, **known)

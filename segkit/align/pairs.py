@@ -1,96 +1,141 @@
-"""Matching two recordings frame by frame, and carrying labels from one to the other."""
+"""Matching two recordings frame by frame."""
 
+import os
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 
-from segkit.align.levelling import levelled
+from segkit.align.chance import BY_CHANCE, match_of
 from segkit.align.models import Model
-from segkit.align.warping.hard import Alignment, dtw
+from segkit.align.paths import Ends, Search
+from segkit.align.rows import Rows, common_rows
+from segkit.align.warping.hard import Alignment
 from segkit.core.arrays import Floats, Ints
-from segkit.core.channels import in_one_order, in_order
-from segkit.core.errors import InputError
-from segkit.core.recording import Recording, Series, same_dims
-from segkit.core.segmentation import BACKGROUND, NO_LABEL, Segmentation
+from segkit.core.errors import UsageError
+from segkit.core.recording import Recording
 
 
 @dataclass(frozen=True)
+class Matching:
+    """How recordings are matched.
+
+    Attributes:
+        model: From `align.fit` or `align.load`. Default: match the features themselves.
+        band: The frames by which the path may leave the diagonal.
+        subsequence: Whether to find the shorter recording within the longer.
+        partial: Whether the recordings share only a part.
+        min_match: The match below which a recording does not belong. Default: 0.5, which chance seldom reaches.
+    """
+
+    model: Model | None = None
+    band: int | None = None
+    subsequence: bool = False
+    partial: bool = False
+    min_match: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.band is not None) + self.subsequence + self.partial > 1:
+            raise UsageError("pass only one of band, subsequence and partial: each says where the path may run")
+        if self.band is not None and self.band < 0:
+            raise UsageError(f"band must be a whole number of frames from 0, not {self.band!r}")
+        if self.min_match is not None and not 0 <= self.min_match <= 1:
+            raise UsageError(f"the least match must be from 0 to 1, not {self.min_match}")
+
+    @property
+    def threshold(self) -> float:
+        """`min_match`, or its default. That is 0 for a model whose own recordings match no better than by chance."""
+        if self.min_match is not None:
+            return self.min_match
+        return 0.0 if self.model and not self.model.tells_apart else BY_CHANCE
+
+    def pair(self, first: Recording, second: Recording) -> "Pairing":
+        ours, theirs = common_rows([first, second], self.model)
+        return self.pair_rows(ours, theirs)
+
+    def pair_rows(self, first: Rows, second: Rows, kept: Ints | None = None) -> "Pairing":
+        """The same for recordings at one rate. Only the second's rows in `kept` are matched, by default all."""
+        x, y = first.aligned, second.aligned if kept is None else second.aligned[kept]
+        ends: Ends = "within" if self.subsequence else "partial" if self.partial else "whole"
+        band = None if self.band is None else int(self.band * len(second.features) / second.edges[-1])
+        search = Search(ends, band, first.rate, is_embedded=self.model is not None)
+        if self.subsequence and len(x) > len(y):
+            found, y, x = search.run(y, x)
+            found = replace(found, path=found.path[:, ::-1])
+        else:
+            found, x, y = search.run(x, y)
+        kept = np.arange(len(y)) if kept is None else kept
+        return Pairing(first, second, found, (x, y), kept, self)
+
+
+@dataclass(frozen=True, eq=False)
 class Pairing:
-    first: Recording
-    second: Recording
+    """Two recordings, matched. Read it by `match`, `belongs`, `mapping`, `path` and `cost`.
+
+    Attributes:
+        first: The first recording's rows.
+        second: The second's.
+        rows: The alignment between the two `spaces`.
+        spaces: The rows as they were compared, in which squared distance is the cost.
+        kept: The second's rows that its space holds.
+        matching: How they were matched.
+    """
+
+    first: Rows
+    second: Rows
     rows: Alignment
-    """Between the rows of the two series, which may be samples of the recordings' frames."""
-    covered: tuple[int, int] | None = None
-    """If the second was found within the first: the rows from which and up to which the first shows it."""
+    spaces: tuple[Floats, Floats]
+    kept: Ints
+    matching: Matching
+
+    def __repr__(self) -> str:
+        return f"Pairing({self.first.recording.name!r}, {self.second.recording.name!r}, match={self.match})"
+
+    @property
+    def cost(self) -> float:
+        """The summed squared distance along the path. Its units differ from pair to pair."""
+        return self.rows.cost
+
+    @cached_property
+    def match(self) -> float:
+        """From 0 to 1. Unrelated recordings seldom reach 0.5."""
+        x, y = self.first.judged, self.second.judged[self.kept]
+        tries = np.prod([len(x), len(y)] / (np.ptp(self.rows.path, axis=0) + 1)) ** 2  # places and paces of a part
+        return round(match_of(x, y, self.rows.path, Search().path, float(tries)), 3)
+
+    @property
+    def belongs(self) -> bool:
+        """Whether the match reaches `min_match`."""
+        return self.match >= self.matching.threshold
 
     @property
     def path(self) -> Ints:
         """(length, 2) matched frames, in each recording's own numbers."""
-        return np.column_stack(
-            [self.first.series.frames[self.rows.path[:, 0]], self.second.series.frames[self.rows.path[:, 1]]]
-        )
+        rows, columns = self.rows.path.T
+        return np.column_stack([self.first.frames_at(rows), self.second.frames_at(self.kept[columns])])
 
     @property
     def mapping(self) -> Ints:
-        """For every frame of the first, its frame of the second. Before and after a subsequence, the nearest end."""
-        rows = self.first.series.frames[self.rows.path[0, 0] : self.rows.path[-1, 0] + 1]
-        matched = np.interp(self.rows.mapping, np.arange(len(self.second.series)), self.second.series.frames)
-        return np.rint(np.interp(np.arange(self.first.frames), rows, matched)).astype(np.int64)
+        """For every frame of the first, its frame of the second.
 
+        Before and after a subsequence, that is the nearest end. With `partial` it is a masked array, in which the
+        frames without a counterpart are masked: all of them, if the two do not belong together.
+        """
+        frames, (top, bottom) = np.arange(self.first.edges[-1]), self.rows.path[[0, -1], 0]
+        columns = np.interp(self.first.rows_at(frames), np.arange(top, bottom + 1), self.rows.mapping)
+        mapping = self.second.frames_at(np.interp(columns, np.arange(len(self.kept)), self.kept))
+        if not self.matching.partial:
+            return mapping
+        is_shared = (self.first.edges[top] <= frames) & (frames < self.first.edges[bottom + 1]) & self.belongs
+        return np.ma.masked_array(mapping, ~is_shared)
 
-def embedded(recording: Recording, model: Model | None) -> Recording:
-    """The recording with the model's embedding for its features; without a model, as it is."""
-    if model is None:
-        return recording
-    series = in_order(recording, model.channels).series
-    return replace(recording, series=Series(model.embed(series), series.frames), channels=None)
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the mapping as .csv or .json, a picture of the path, or an .mp4 of both videos in step."""
+        resolve_name("segkit.reports.pairings:write_pairing")(self, Path(path))  # the writers lie above this layer
 
-
-def pair(
-    first: Recording, second: Recording, band: int | None = None, subsequence: bool = False, weigh: bool = True
-) -> Pairing:
-    """DTW between two recordings' features. With `subsequence`, the shorter is found in the longer.
-
-    Channels are weighed and levelled, unless `weigh` is off, as it should be for a model's embedding.
-    """
-    first, second = in_one_order([first, second])
-    return _paired(first, second, band, subsequence, weigh)
-
-
-def _paired(first: Recording, second: Recording, band: int | None, subsequence: bool, weigh: bool) -> Pairing:
-    same_dims([first.series, second.series])
-    x, y = first.series.features, second.series.features
-    if weigh:
-        x, y = levelled(first.series, second.series, subsequence)
-    if subsequence and len(x) > len(y):
-        found = dtw(y, x, band, subsequence)
-        return Pairing(first, second, replace(found, path=found.path[:, ::-1]), _covered(found, y, x))
-    return Pairing(first, second, dtw(x, y, band, subsequence))
-
-
-def _covered(found: Alignment, short: Floats, long: Floats) -> tuple[int, int]:
-    """The match, with the rows beside it that look like its ends: DTW takes as little as it can of a held pose."""
-    (_, first), (_, last), usual = found.path[0], found.path[-1], found.cost / len(found.path)
-    sides = ((long[:first][::-1], short[0]), (long[last + 1 :], short[-1]))
-    before, after = (
-        np.append(0, np.cumsum(np.square(rows - end).sum(axis=1) - 3 * usual)).argmin() for rows, end in sides
-    )
-    return int(first - before), int(last + 1 + after)
-
-
-def transfer(
-    reference: Recording, target: Recording, band: int | None = None, subsequence: bool = False, weigh: bool = True
-) -> Segmentation:
-    """The target's segments: each frame takes the label of the reference's frame that it is matched with.
-
-    Around a reference that was found as a subsequence, the target is background.
-    """
-    if (truth := reference.truth) is None:
-        raise InputError(f"{reference.name}: the reference has no labels to carry")
-    reference, target = in_one_order([reference, target])
-    found, names = _paired(target, reference, band, subsequence, weigh), truth.names
-    labels = truth.labels[found.mapping]
-    if found.covered:
-        start, end = target.row_edges[list(found.covered)]
-        labels[:start] = labels[end:] = names.index(BACKGROUND) if names and BACKGROUND in names else NO_LABEL
-    return replace(Segmentation.from_labels(labels, names), clock=target.clock)
+    def doubt(self) -> str:
+        """The sentence that says that the two do not belong together."""
+        names = [rows.recording.name for rows in (self.first, self.second)]
+        return f"{names[0]} does not match {names[1]} (match {self.match:.2f}, below {self.matching.threshold:g})"

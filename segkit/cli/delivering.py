@@ -33,19 +33,24 @@ def deliver(
     found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None", uncertain: int = 0
 ) -> None:
     """Print the segments and write them, so that if either fails, as a closed pipe does, the other is still done."""
-    from segkit.video.rendering import write_clips
-
     try:
         if uncertain:
             _print_uncertain(found, export, uncertain)
         else:
             _print(found, export)
     finally:
-        if where:
-            tell_written(where.write(found))
-        for one in found:
-            if export.clips and one.media:
-                tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
+        write_all(found, export, where)
+
+
+def write_all(found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None") -> None:
+    """Write the files and clips that were asked for."""
+    from segkit.video.rendering import write_clips
+
+    if where:
+        tell_written(where.write(found))
+    for one in found:
+        if export.clips and one.media:
+            tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
 
 
 def tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:

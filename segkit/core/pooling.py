@@ -19,6 +19,11 @@ def run_means(matrix: Floats, bounds: Ints) -> Floats:
     return np.add.reduceat(matrix, bounds[:-1], axis=0) / np.diff(bounds)[:, None].astype(matrix.dtype)
 
 
+def pooled_to(features: Floats, rows: int) -> Floats:
+    """The means of that many near-equal runs of frames; the frames themselves, if there are no more."""
+    return features if len(features) <= rows else run_means(features, even_bounds(len(features), rows))
+
+
 def pooled(series: Series, who: str) -> tuple[Series, Ints]:
     """The series on at most `POOL_ABOVE` rows, and the edges of the runs that they average. Pooling is noted."""
     if len(series) <= POOL_ABOVE:

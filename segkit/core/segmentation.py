@@ -69,6 +69,8 @@ class Segmentation:
     """For each segment, the share of its frames that are expected to have its label."""
     uncovered: tuple[tuple[int, int], ...] = ()
     """The spans of frames that are background only because the file that this was read from gave them no label."""
+    match: float | None = None
+    """If the labels were carried over from a reference, how well the recording matches that, from 0 to 1."""
 
     @classmethod
     def from_labels(cls, labels: ArrayLike, names: tuple[str, ...] | None = None) -> "Segmentation":

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from segkit.core.errors import InputError
+from segkit.core.pairing import MAX_MISMATCH, with_truth
 from segkit.core.recording import Entry, Recording
 from segkit.core.segmentation import Segmentation
 from segkit.datasets.layout import SPLITS, Layout, find_layout
-from segkit.datasets.pairing import MAX_MISMATCH, with_truth
 from segkit.formats.arrays import ARRAY_SUFFIXES
 from segkit.formats.labels.spans import Target
 from segkit.label_files import labels_of

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from segkit.core.errors import InputError
 from segkit.core.notes import note
+from segkit.core.pairing import with_truth
 from segkit.core.recording import Entry, Recording
 from segkit.datasets.layout import folder_near
-from segkit.datasets.pairing import with_truth
 from segkit.formats.files import read_text, reading
 from segkit.formats.labels.spans import from_frames
 from segkit.reading import InputOptions

@@ -8,9 +8,9 @@ import numpy as np
 
 from segkit.core.arrays import Floats
 from segkit.core.errors import InputError
+from segkit.core.pairing import with_truth
 from segkit.core.recording import Entry, Recording, Series
 from segkit.datasets.layout import child, folder_near
-from segkit.datasets.pairing import with_truth
 from segkit.formats.arrays import read_array
 from segkit.formats.files import files_under
 from segkit.label_files import labels_of

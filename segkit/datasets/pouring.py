@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from segkit.core.errors import InputError
+from segkit.core.pairing import with_truth
 from segkit.core.recording import Entry, Recording
 from segkit.datasets.layout import folder_near
-from segkit.datasets.pairing import with_truth
 from segkit.finding import recordings_under
 from segkit.formats.arrays import read_records
 from segkit.formats.files import files_under, natural

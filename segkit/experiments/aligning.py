@@ -11,7 +11,8 @@ from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import first_channels
 from segkit.core.errors import InputError
 from segkit.core.notes import collect_notes, note
-from segkit.core.recording import Recording, Series, same_dims
+from segkit.core.rates import Resampled, at_one_rate, slowest_rate
+from segkit.core.recording import Recording, Series
 from segkit.core.retiming import retimed
 from segkit.experiments.segmenting import Trial, Unit, embedding
 from segkit.metrics.alignment import Clip, alignment_scores
@@ -24,15 +25,15 @@ _PATH_POINTS = 300
 
 def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcome]:
     """Without splits, the method sees every recording, and every third labelled one is scored."""
-    recordings = unit.recordings
-    same_dims([recording.series for recording in recordings])
+    recordings, rate = list(map(_with_rows, at_one_rate(unit.recordings))), slowest_rate(unit.recordings)
     training = [r.series for r, split in zip(recordings, splits, strict=True) if split != "val"]
     if not training:
         raise InputError("no recording of the activity is in the train split")
     fitted = trial.method.instance.fit(training, 1, trial.seed)
     outcomes = [Outcome(recording.name) for recording in recordings]
     outcomes[0].losses = [float(loss) for loss in getattr(fitted, "losses", [])]
-    outcomes[0].model = replace(fitted, channels=first_channels(recordings)) if isinstance(fitted, Model) else None
+    if isinstance(fitted, Model):
+        outcomes[0].model = replace(fitted, channels=first_channels(recordings), rate=rate)
 
     labelled = [i for i, recording in enumerate(recordings) if recording.truth]
     held_out = labelled[2::3] if len(labelled) > 5 else labelled[1:][-2:]  # tau needs two
@@ -74,6 +75,13 @@ def align(unit: Unit, splits: Sequence[str | None], trial: Trial) -> list[Outcom
             for i, (value, weight) in zip(val, shares, strict=True):
                 outcomes[i].shares.setdefault(variant, {})[metric] = (value, weight / total)
     return outcomes
+
+
+def _with_rows(resampled: Resampled) -> Recording:
+    """The recording with its resampled rows, each of which is numbered by its first frame."""
+    if resampled.factor == 1:
+        return resampled.recording
+    return replace(resampled.recording, series=Series(resampled.series.features, resampled.row_edges[:-1]), edges=None)
 
 
 def _example_path(trial: Trial, fitted: object, first: Recording, second: Recording) -> dict[str, object]:

@@ -7,9 +7,9 @@ from typing import Any
 from segkit.core.contracts import Dataset
 from segkit.core.errors import describe
 from segkit.core.notes import collect_notes
+from segkit.core.pairing import TRIMMED
 from segkit.core.progress import advance
 from segkit.core.recording import Entry
-from segkit.datasets.pairing import TRIMMED
 from segkit.datasets.survey import load_checked
 from segkit.experiments.settings import resolve
 from segkit.experiments.workers import workers

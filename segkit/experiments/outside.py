@@ -13,8 +13,8 @@ import numpy as np
 from segkit.core.clock import Clock
 from segkit.core.errors import InputError, UsageError
 from segkit.core.notes import collect_notes, note
+from segkit.core.pairing import common_length
 from segkit.core.segmentation import BACKGROUND, MISSING, NO_ACTION, NO_DATA, NO_LABEL, UNKNOWN, Segmentation
-from segkit.datasets.pairing import common_length
 from segkit.experiments.label_sets import LabelSet, Placer
 from segkit.formats.cells import is_number
 from segkit.formats.input_file import LabelOptions

@@ -16,9 +16,8 @@ _MOST_SHOWN = 500
 def pair_figure(pairing: Pairing) -> "Figure":
     from scipy.spatial.distance import cdist
 
-    first, second = pairing.first, pairing.second
-    x, y = first.series.features, second.series.features
-    distances = cdist(*(rows[:: -(-len(rows) // _MOST_SHOWN)] for rows in (y, x)))
+    first, second = pairing.first.recording, pairing.second.recording
+    distances = cdist(*(rows[:: -(-len(rows) // _MOST_SHOWN)] for rows in reversed(pairing.spaces)))
     with canvas(5.2, 4.2) as figure:
         axes = figure.subplots()
         extent = (-0.5, first.frames - 0.5, -0.5, second.frames - 0.5)
@@ -26,8 +25,6 @@ def pair_figure(pairing: Pairing) -> "Figure":
             distances, cmap="gray_r", origin="lower", aspect="auto", extent=extent, vmax=1.3 * distances.max()
         )
         axes.plot(*np.transpose(pairing.path), color=COLOURS[4], linewidth=1.5)
-        axes.set(
-            xlabel=f"frame of {first.name}", ylabel=f"frame of {second.name}", title=f"cost {pairing.rows.cost:.4g}"
-        )
+        axes.set(xlabel=f"frame of {first.name}", ylabel=f"frame of {second.name}", title=f"match {pairing.match:.2f}")
         figure.colorbar(image, label="distance")
     return figure

@@ -31,9 +31,8 @@ def segment_grid(annotation: Annotation) -> Grid:
         *["probability"] * (found.probability is not None),
     ]
     counts = ((found.frames, "frame"), (len(rows), "segment"), (found.k, "action"))
-    return Grid(
-        columns, rows, f"{annotation.name}: " + ", ".join(f"{n:,} {unit}{'s' * (n != 1)}" for n, unit in counts)
-    )
+    title = f"{annotation.name}: " + ", ".join(f"{n:,} {unit}{'s' * (n != 1)}" for n, unit in counts)
+    return Grid(columns, rows, title if found.match is None else f"{title}, match {found.match:.2f}")
 
 
 def timeline(annotation: Annotation, width: int, looks: Mapping[str, int]) -> "Text":

@@ -2,8 +2,9 @@
 
 import base64
 import glob
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -20,6 +21,7 @@ from segkit.video import extra
 from segkit.video.decoding import frames_of
 
 _TICKS = 90_000
+_TALLEST = 1440
 WITHOUT_RATE = Clock(25.0)
 
 
@@ -46,14 +48,23 @@ def _comment(video: Path) -> str | None:
     return None
 
 
-def write_side_by_side(first: Path, second: Path, mapping: Ints, clock: Clock | None, path: Path) -> None:
-    """The first video at its own pace, and beside each frame the second's that `mapping` gives."""
-    height = min(720, *(len(next(frames_of(video)).pixels()) for video in (first, second)))
-    left, right = (
-        _at(first, range(len(mapping)), _size(first, height)),
-        _at(second, mapping.tolist(), _size(second, height)),
-    )
-    _write(path, map(np.hstack, zip(left, right, strict=True)), clock or WITHOUT_RATE)
+def write_in_step(videos: Sequence[tuple[Path, Ints]], clock: Clock | None, path: Path) -> None:
+    """One video that shows the given frames of each, side by side or, if there are more than three, in a grid."""
+    across = len(videos) if len(videos) <= 3 else math.ceil(math.sqrt(len(videos)))
+    down = -(-len(videos) // across)
+    height = min(720, _TALLEST // down, *(len(next(frames_of(video)).pixels()) for video, _ in videos))
+    sizes = [_size(video, height) for video, _ in videos]
+    widths = [[width for _, width in sizes[start : start + across]] for start in range(0, len(videos), across)]
+    corners = [(row * height, sum(own[:place])) for row, own in enumerate(widths) for place in range(len(own))]
+
+    def tiled(pictures: Sequence[np.ndarray]) -> np.ndarray:
+        whole = np.zeros((down * height, max(map(sum, widths)), 3), np.uint8)
+        for (top, left), picture in zip(corners, pictures, strict=True):
+            whole[top : top + height, left : left + picture.shape[1]] = picture
+        return whole
+
+    each = (_at(video, frames.tolist(), size) for (video, frames), size in zip(videos, sizes, strict=True))
+    _write(path, map(tiled, zip(*each, strict=True)), clock or WITHOUT_RATE)
 
 
 def write_copy(video: Path, clock: Clock, frames: int, path: Path, height: int) -> None:

@@ -35,9 +35,10 @@ class PairTraining:
     device: str = "auto"
 
     def fit(self, many: Sequence[Series], k: int, seed: int) -> "Model":
+        from segkit.align.checking import checked
         from segkit.align.lav.training import train
 
-        return train(self, many, seed).checked(many)
+        return checked(train(self, many, seed), many)
 
     def loss(self, embedded: "Tensor", frames: "Tensor", lengths: "Tensor") -> "Tensor":
         """From (2, pairs, frames, 128) embeddings, their (2, pairs, frames) numbers and (2, pairs, 1) lengths."""

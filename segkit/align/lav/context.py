@@ -5,20 +5,24 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
-from segkit.align.inputs import around, fit_projection, project
-from segkit.align.models import WIDTH
+from segkit.align.inputs import WIDTH, around, fit_projection, project
+from segkit.align.peers import agreed_weights, peer_paths
 from segkit.core.arrays import Floats, Ints, unit_rows
 from segkit.core.learning import MLP
-from segkit.core.recording import Series
+from segkit.core.recording import Series, same_dims
 
 _JITTER = 0.3
+_PAIRS = 100
 
 
 class ContextEncoder:
     kind = "context"
 
     def __init__(self, many: Sequence[Series], context: int, gap: int, device: str, rng: np.random.Generator) -> None:
-        self._fixed = fit_projection(many, 64) | {"offsets": gap * (np.arange(context) - context // 2)}
+        same_dims(many)
+        features = [series.features for series in many]
+        weights = agreed_weights(features, peer_paths(features, _PAIRS))
+        self._fixed = fit_projection(many, weights, 64) | {"offsets": gap * (np.arange(context) - context // 2)}
         self._rows, self._device = [project(self._fixed, series.features) for series in many], device
         self._rng = rng
         self._network = MLP.drawn([context * self._rows[0].shape[1], 256, 256, WIDTH], torch.relu, rng, device)

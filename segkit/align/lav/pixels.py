@@ -9,8 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from segkit.align.inputs import around
-from segkit.align.models import WIDTH
+from segkit.align.inputs import WIDTH, around
 from segkit.core.arrays import Floats, Ints, unit_rows
 from segkit.core.errors import UsageError
 from segkit.core.learning import choose_device

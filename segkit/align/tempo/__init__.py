@@ -24,6 +24,7 @@ class Tempo:
     updates: Count = 150
 
     def fit(self, many: Sequence[Series], k: int, seed: int) -> "Model":
+        from segkit.align.checking import checked
         from segkit.align.tempo.training import train
 
-        return train(self, many, seed).checked(many)
+        return checked(train(self, many, seed), many)

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
-from segkit.align.inputs import around, project
-from segkit.align.models import WIDTH
+from segkit.align.inputs import WIDTH, around, project
 from segkit.align.tempo.progress import clock, monotonic
+from segkit.align.tempo.sharing import SHARED, shared
 from segkit.core.arrays import Floats, Ints, unit_rows
 from segkit.core.learning import MLP
 
 HIDDEN = 256
 _CENTRES = np.linspace(0, 1, 16)
 _LANDMARKS = np.linspace(0.05, 0.95, 19)
-APPEARANCE = WIDTH - 1 - len(_CENTRES) - len(_LANDMARKS)
+APPEARANCE = WIDTH - 1 - len(_CENTRES) - len(_LANDMARKS) - SHARED
+_SHARED_WEIGHT = 0.7
 
 
 def inputs(rows: Floats, frames: Ints, offsets: Ints) -> torch.Tensor:
@@ -34,10 +35,16 @@ def appearance(network: MLP, seen: torch.Tensor) -> Floats:
 
 
 def embed(arrays: Mapping[str, np.ndarray], features: Floats) -> Floats:
-    """Progress, as itself and as bumps; the share of the recording since each landmark; what the frame looks like."""
+    """Progress, as itself and as bumps; the share of the recording since each landmark; what the frame looks like.
+
+    Then, in the last columns, what recordings share at that moment. A stored model may lack that part.
+    """
     networks = [MLP.stored(arrays, name, torch.relu) for name in ("even", "odd")]
     seen = inputs(project(arrays, features), np.arange(len(features)), arrays["offsets"])
     along = progress(networks, seen, slack=0.1)[:, None]
     bumps = np.exp(-0.5 * np.square((along - _CENTRES) / 0.15)) / 2
     since = (clock(len(features))[:, None] - (along < _LANDMARKS).mean(axis=0)) / np.sqrt(len(_LANDMARKS))
-    return np.column_stack([along, bumps, since, appearance(networks[0], seen) @ arrays["axes"] / 2]).astype(np.float32)
+    parts = [along, bumps, since, appearance(networks[0], seen) @ arrays["axes"] / 2]
+    if "shared.axes" in arrays:
+        parts.append(_SHARED_WEIGHT * shared(arrays, features))
+    return np.column_stack(parts).astype(np.float32)

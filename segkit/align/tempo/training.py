@@ -9,17 +9,20 @@ import torch
 
 from segkit.align.inputs import fit_projection, project
 from segkit.align.models import Model
+from segkit.align.peers import agreed_weights, peer_paths
 from segkit.align.tempo.network import APPEARANCE, HIDDEN, appearance, inputs, progress
 from segkit.align.tempo.progress import STAGES, by_consensus, evened
+from segkit.align.tempo.sharing import fit_sharing
 from segkit.core.arrays import Floats, Ints
 from segkit.core.learning import MLP, Adam
-from segkit.core.recording import Series
+from segkit.core.recording import Series, same_dims
 from segkit.core.retiming import retimed
 
 if TYPE_CHECKING:
     from segkit.align.tempo import Tempo
 
 _CONTEXT = np.array([-8, -4, -2, -1, 1, 2, 4, 8]) / 64  # as shares of a typical recording
+_PAIRS = 400
 _BATCH = 256
 _FROM_EACH = 48
 _NOISE = 0.3
@@ -64,7 +67,11 @@ class _Student:
 
 @torch.enable_grad()
 def train(options: "Tempo", many: Sequence[Series], seed: int) -> Model:
-    rng, arrays = np.random.default_rng(seed), fit_projection(many, 32)
+    same_dims(many)
+    rng, features = np.random.default_rng(seed), [series.features for series in many]
+    paths = peer_paths(features, _PAIRS)
+    weights = agreed_weights(features, paths)
+    arrays = fit_projection(many, weights, 32) | fit_sharing(features, weights, paths)
     recordings = [project(arrays, series.features) for series in many]
     offsets = np.rint(_CONTEXT * np.median(list(map(len, many)))).astype(int)
     seen = [inputs(rows, np.arange(len(rows)), offsets) for rows in recordings]

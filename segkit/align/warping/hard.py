@@ -32,7 +32,14 @@ class Alignment:
 def dtw(x: ArrayLike, y: ArrayLike, band: int | None = None, subsequence: bool = False) -> Alignment:
     """The cheapest monotonic matching of (n, d) frames with (m, d) frames.
 
-    With `subsequence`, x is matched with the stretch of y that fits it best.
+    Args:
+        x: The first frames.
+        y: The second. Channels are taken as they are.
+        band: The frames by which the path may leave the diagonal.
+        subsequence: Whether x is matched only with the stretch of y that fits it best.
+
+    Returns:
+        The exact `cost`, and the `path`.
 
     >>> found = dtw([0, 1, 2], [0, 1, 1, 3])
     >>> found.cost, found.path.tolist()
@@ -43,23 +50,36 @@ def dtw(x: ArrayLike, y: ArrayLike, band: int | None = None, subsequence: bool =
         raise InputError(f"x has {first.shape[1]} dimensions and y has {second.shape[1]}; they must be equal")
     if subsequence and band is not None:
         raise UsageError("a band follows the diagonal, which a subsequence does not: pass only one of the two")
-    lows, highs = columns(len(first), len(second), band)
-    refuse_oversize(len(first), len(second), float((highs - lows).sum()), MOST_CELLS)
-    centre = first[len(first) // 2].astype(np.float64)  # so that the product below cancels no large terms
-    left, right = _lifted(first, centre, 0), _lifted(second, centre, 1)
-    strip = 4 * STRIP if len(second) < 8192 else STRIP  # taller products are faster while they fit in the cache
-    path = best_path(lambda rows, cols: left[rows] @ right[cols].T, lows, highs, subsequence, strip)
-    steps = (path[part] for part in row_blocks(len(path), first.shape[1]))
-    return Alignment(
-        float(sum(np.square(first[i].astype(float) - second[j]).sum() for i, j in map(np.transpose, steps))), path
+    path = path_within(first, second, *columns(len(first), len(second), band), open_ends=subsequence)
+    return along(first, second, path)
+
+
+def path_within(x: Floats, y: Floats, lows: Ints, highs: Ints, open_ends: bool = False) -> Ints:
+    """The cheapest path on which row i keeps to the columns from `lows[i]` up to `highs[i]`."""
+    refuse_oversize(len(x), len(y), float((highs - lows).sum()), MOST_CELLS)
+    centre = x[len(x) // 2].astype(np.float64)  # so that the product below cancels no large terms
+    left, right = _lifted(x, centre, 0), _lifted(y, centre, 1)
+    is_narrow = (highs - lows).max() < 8192  # taller products are faster while they fit in the cache
+    return best_path(
+        lambda rows, cols: left[rows] @ right[cols].T, lows, highs, open_ends, STRIP * (4 if is_narrow else 1)
     )
+
+
+def along(x: Floats, y: Floats, path: Ints) -> Alignment:
+    """A path with its cost, which is summed from the frames' differences to be exact."""
+    cost = 0.0
+    for part in row_blocks(len(path), x.shape[1]):
+        differences = np.subtract(x[path[part, 0]], y[path[part, 1]], dtype=float)
+        cost += float(np.vdot(differences, differences))
+    return Alignment(cost, path)
 
 
 def best_path(
     costs: Callable[[slice, slice], Floats], lows: Ints, highs: Ints, open_ends: bool = False, strip: int = STRIP
 ) -> Ints:
-    """The cheapest path through the cells that `columns` allows, asking for `costs` a strip at a time.
+    """The cheapest path through the allowed cells, asking for `costs` a strip at a time.
 
+    With `open_ends`, it may start and end in any column.
     If the moves of all cells do not fit, totals are kept at intervals, and each stretch is redone on the way back.
     """
     n, m, width = len(lows), int(highs[-1]), int((highs - lows).max())
@@ -73,14 +93,15 @@ def best_path(
             block = np.ascontiguousarray(costs(rows, slice(lows[top], ends[-1])), np.float64)
             _advance(block, lows[rows], ends, totals, moves[top - start :])
 
-    totals = np.zeros(m + 1) if open_ends else np.append(0.0, np.full(m, np.inf))  # shifted by one column
+    totals = np.full(m + 1, np.inf)  # the row of R above the next, from column -1
+    totals[lows[0] : highs[0] + 1 if open_ends else 1] = 0
     kept = {}
     for start in range(0, n, stretch):
         kept[start] = totals[lows[start] : highs[start] + 1].copy()
         advance(start, totals, m)
     if not np.isfinite(totals[-1]):
         raise InputError("no path has a finite cost. Scale the features down")
-    column, pieces = int(totals[1:].argmin()) if open_ends else m - 1, []
+    column, pieces = int(lows[-1] + totals[lows[-1] + 1 :].argmin()) if open_ends else m - 1, []
     for start, saved in reversed(kept.items()):
         if start + stretch < n:
             totals[:] = np.inf
@@ -117,7 +138,7 @@ def _advance(block: Floats, lows: Ints, highs: Ints, totals: Floats, moves: np.n
         low, count = lows[row], highs[row] - lows[row]
         cost, chosen = block[row, low - lows[0] :], moves[row]
         diagonal, above = totals[low:], totals[low + 1 :]
-        for j in range(count):
+        for j in range(count):  # the better of the two predecessors in the row above
             entering[j] = _least(diagonal[j], above[j])
             chosen[j] = diagonal[j] > above[j]
         total = np.inf
@@ -129,7 +150,7 @@ def _advance(block: Floats, lows: Ints, highs: Ints, totals: Floats, moves: np.n
         if count % 2:
             above[count - 1] = _least(total, entering[count - 1]) + cost[count - 1]
         totals[low] = np.inf
-        for j in range(count):
+        for j in range(count):  # `diagonal` now holds this row, so it is the left neighbour
             chosen[j] |= np.uint8(diagonal[j] < entering[j]) << np.uint8(1)
 
 

@@ -47,9 +47,10 @@ def segment_records(segmentation: Segmentation) -> list[dict[str, Any]]:
 
 def annotation_records(annotations: Sequence[Annotation]) -> list[dict[str, Any]]:
     return [
-        {"name": one.name, "frames": found.frames, **stated_rate(found), "segments": segment_records(found)}
+        {"name": one.name, "frames": found.frames, **stated_rate(found), **match, "segments": segment_records(found)}
         for one in annotations
         for found in [one.segmentation]
+        for match in [{} if found.match is None else {"match": found.match}]
     ]
 
 

@@ -1,0 +1,120 @@
+"""`match`: whether two aligned recordings are more alike than warping makes unrelated ones.
+
+Warping finds some likeness between any two recordings, and more the fewer channels they have. So the correlation along
+the path is set against its chance limit: what decoys reach, which are the second recording reversed or with channels
+upside down, plus a margin for luck. With z as the ratio of the two on Fisher's scale, match = z^2 / (1 + z^2).
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from segkit.align.agreement import changes, gain_between, sample, steadiness
+from segkit.core.arrays import Floats, Ints, principal_axes
+from segkit.core.pooling import pooled_to
+
+BY_CHANCE = 0.5
+"""The match of a correlation at its chance limit."""
+
+Warp = Callable[[Floats, Floats], Ints]
+_MOST_ROWS = 400
+_AXES = 32
+_LUCK = 2.2  # standard errors, for a single comparison
+_CERTAIN = 0.95  # a correlation that counts whatever decoys reach, since those of a plain wave are that wave again
+_SHRINKAGE = 0.1  # of the largest variance
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Rates paths between one recording and others like a second.
+
+    Attributes:
+        weights: Of the channels. They do not depend on any path, so no lucky channel is favoured.
+        whitening: The axes on which changes are compared, so that one loud movement does not decide.
+        limits: The chance limits of levels and of changes, on Fisher's scale.
+    """
+
+    weights: Floats
+    whitening: Floats
+    limits: Floats
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, warp: Warp, tries: float = 1) -> "Judge":
+        """For x and y, which `warp` aligns from end to end, and where y is the best of that many `tries`."""
+        x, y = (pooled_to(rows, _MOST_ROWS) for rows in (x, y))
+        weights = steadiness([x, y])
+        whitening = _whitening(np.concatenate([(rows - rows.mean(axis=0)) * weights for rows in (x, y)]))
+        judge = cls(weights, whitening, np.ones(2))
+        decoys = np.median([judge._fisher(x, decoy, warp(x, decoy)) for decoy in _decoys(y)], axis=0).clip(min=0)
+        views = zip(judge._views(x), judge._views(y), strict=True)
+        samples = np.array([independent_channels([a, b]) * min(map(independent_frames, (a, b))) for a, b in views])
+        luck = np.sqrt((_LUCK**2 + 2 * np.log(max(tries, 1))) / samples)
+        return cls(weights, whitening, np.minimum(decoys + luck, np.arctanh(_CERTAIN)))
+
+    def match(self, x: Floats, y: Floats, path: Ints) -> float:
+        """From 0 to 1, by the levels or by the changes, whichever agree better."""
+        if len(path) > 2 * _MOST_ROWS:
+            x, y = (pooled_to(rows[frames], _MOST_ROWS) for rows, frames in zip((x, y), path.T, strict=True))
+            path = np.arange(_MOST_ROWS).repeat(2).reshape(-1, 2)
+        ratio = max(0.0, float((self._fisher(x, y, path) / self.limits).max()))
+        return ratio**2 / (1 + ratio**2)
+
+    def _views(self, rows: Floats) -> tuple[Floats, Floats]:
+        weighed = (rows - rows[0]) * self.weights
+        padded = np.concatenate([weighed[:1], weighed, weighed[-1:]])
+        return (padded[:-2] + 2 * weighed + padded[2:]) / 4, changes(weighed @ self.whitening, None)
+
+    def _fisher(self, x: Floats, y: Floats, path: Ints) -> Floats:
+        views = zip(self._views(x), self._views(y), strict=True)
+        return np.arctanh([_concordance(a[path[:, 0]], b[path[:, 1]]) for a, b in views])
+
+
+def match_of(x: Floats, y: Floats, path: Ints, warp: Warp, tries: float = 1) -> float:
+    """The match of the stretches of x and y that a path covers, which were the best of that many `tries`."""
+    (top, left), (bottom, right) = path[0], path[-1] + 1
+    x, y, path = x[top:bottom], y[left:right], path - path[0]
+    if np.array_equal(x[path[:, 0]], y[path[:, 1]]):
+        return 1.0
+    cells = sample(path)
+    y = y * gain_between(x[cells[:, 0]], y[cells[:, 1]])
+    return Judge.of(x, y, warp, tries).match(x, y, path)
+
+
+def chance_correlation(channels: float) -> float:
+    """About what warping reaches between unrelated smooth recordings with that many independent channels."""
+    return float(0.8 / np.sqrt(channels))
+
+
+def independent_channels(many: list[Floats]) -> float:
+    """The number of equal, independent channels that the recordings' own are worth: their participation ratio."""
+    rows = np.concatenate([one - one.mean(axis=0) for one in many], dtype=float)
+    products = rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T
+    squares = np.square(products).sum()
+    return float(np.trace(products) ** 2 / squares) if squares else 1.0
+
+
+def independent_frames(rows: Floats) -> float:
+    """The number of independent frames that a recording is worth, by Bartlett's formula."""
+    spectrum = np.square(np.abs(np.fft.rfft(rows - rows.mean(axis=0), 2 * len(rows), axis=0))).sum(axis=1)
+    covariances = np.fft.irfft(spectrum)
+    return float(len(rows) / np.square(covariances / covariances[0]).sum()) if covariances[0] > 0 else 1.0
+
+
+def _decoys(rows: Floats) -> Iterator[Floats]:
+    centre = rows.mean(axis=0)
+    signs = np.random.default_rng(0).permutation(np.resize(np.array([-1, 1], rows.dtype), rows.shape[1]))
+    yield rows[::-1]
+    yield centre + (rows - centre) * signs
+    yield centre - (rows[::-1] - centre) * (signs if len(signs) > 1 else 1)
+
+
+def _whitening(rows: Floats) -> Floats:
+    basis = principal_axes(rows, _AXES) if rows.shape[1] > _AXES else np.eye(rows.shape[1])
+    variances, axes = np.linalg.eigh((rows @ basis).T @ (rows @ basis))
+    return basis @ axes / np.sqrt(variances + _SHRINKAGE * (variances[-1] or 1))
+
+
+def _concordance(a: Floats, b: Floats) -> float:
+    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
+    return float(np.clip(2 * np.vdot(a, b) / ((np.vdot(a, a) + np.vdot(b, b)) or 1), -0.5, 1 - 1e-15))
