@@ -34,6 +34,12 @@ def recordings(params: dict[str, Any]) -> list[Recording]:
     return [data.dataset.instance.load(entry) for entry in data.entries]
 
 
+def videos(name: str, encoder: str) -> list[Recording]:
+    """The labelled videos of a real set, in the order of their names."""
+    found = recordings({"dataset": "folder", "root": locate(name, None), "encoder": encoder})
+    return sorted(found, key=lambda clip: clip.name)
+
+
 def made_up(frames: int, dims: int = 64, actions: int = 8, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Features that drift about one point for each step, and the steps."""
     from scipy.signal import lfilter

@@ -97,9 +97,9 @@ def gain_between(a: Floats, b: Floats) -> float:
     return float(np.median(ours[both] / theirs[both])) if both.any() else 1.0
 
 
-def changes(features: Floats, rate: float | None) -> Floats:
+def changes(features: Floats, rate: float | None, least: int = 2) -> Floats:
     """For each frame, the mean of the next few frames less that of the last few. They time an event more sharply."""
-    reach = max(2, round(_CHANGE_SECONDS * (rate or 0)))
+    reach = max(least, round(_CHANGE_SECONDS * (rate or 0)))
     padded = np.pad(features - features[0], ((reach + 1, reach), (0, 0)), "edge")
     sums, count = np.cumsum(padded, axis=0, dtype=float), len(features)
     after = sums[2 * reach + 1 :] - sums[reach + 1 : reach + 1 + count]

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from segkit.align.carrying import absent_steps, carried, paired_by_steps
+from segkit.align.carrying import carried
 from segkit.align.models import Model, load
 from segkit.align.pacing import Timing
 from segkit.align.pairs import Matching, Pairing
 from segkit.align.rows import common_rows
 from segkit.align.searching import Occurrence, occurrences
+from segkit.align.skipping import absent_steps, paired_by_steps
 from segkit.core.notes import note
 from segkit.core.pairing import with_truth
 from segkit.core.recording import Recording

@@ -6,7 +6,7 @@ upside down, plus a margin for luck. With z as the ratio of the two on Fisher's 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,9 +19,13 @@ BY_CHANCE = 0.5
 
 Warp = Callable[[Floats, Floats], Ints]
 _MOST_ROWS = 400
-_AXES = 32
+_AXES = 16
+_REACH = 3
+_STRETCHES = 32
+_SCATTER_MARGIN = 1.5  # the busiest stretches scatter more than the average one
 _LUCK = 2.2  # standard errors, for a single comparison
-_CERTAIN = 0.95  # a correlation that counts whatever decoys reach, since those of a plain wave are that wave again
+_FINER_PATH = 1.5  # what a path at full resolution gains on decoys, which are aligned at `_MOST_ROWS`
+_CERTAIN = np.arctanh(0.95)  # the highest limit, lower for many channels: decoys of a plain wave are that wave again
 _SHRINKAGE = 0.1  # of the largest variance
 
 
@@ -31,26 +35,34 @@ class Judge:
 
     Attributes:
         weights: Of the channels. They do not depend on any path, so no lucky channel is favoured.
-        whitening: The axes on which changes are compared, so that one loud movement does not decide.
-        limits: The chance limits of levels and of changes, on Fisher's scale.
+        whitenings: Axes on which changes are compared, so that one loud movement does not decide: those of the weighed
+            channels, and those of the channels in their own scales.
+        limits: The chance limits of the levels and of each kind of change, on Fisher's scale.
     """
 
     weights: Floats
-    whitening: Floats
+    whitenings: list[Floats]
     limits: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, warp: Warp, tries: float = 1) -> "Judge":
-        """For x and y, which `warp` aligns from end to end, and where y is the best of that many `tries`."""
+    def of(cls, x: Floats, y: Floats, warp: Warp, tries: float = 1, around: Floats | None = None) -> "Judge":
+        """For x and y, which `warp` aligns from end to end.
+
+        y is the best of that many `tries`. If it was found in a longer recording, `around`, luck is measured there.
+        """
+        head_start, frames = _FINER_PATH if max(len(x), len(y)) > _MOST_ROWS else 1.0, len(x)
         x, y = (pooled_to(rows, _MOST_ROWS) for rows in (x, y))
         weights = steadiness([x, y])
-        whitening = _whitening(np.concatenate([(rows - rows.mean(axis=0)) * weights for rows in (x, y)]))
-        judge = cls(weights, whitening, np.ones(2))
+        moves = np.concatenate([changes(rows, None, _REACH) for rows in (x, y)], dtype=float)
+        own_scales = np.full(len(weights), 1 / (np.abs(moves).max() or 1))
+        whitenings = [scale[:, None] * _whitening(moves * scale) for scale in (weights, own_scales)]
+        judge = cls(weights, whitenings, np.ones(3))
         decoys = np.median([judge._fisher(x, decoy, warp(x, decoy)) for decoy in _decoys(y)], axis=0).clip(min=0)
-        views = zip(judge._views(x), judge._views(y), strict=True)
-        samples = np.array([independent_channels([a, b]) * min(map(independent_frames, (a, b))) for a, b in views])
-        luck = np.sqrt((_LUCK**2 + 2 * np.log(max(tries, 1))) / samples)
-        return cls(weights, whitening, np.minimum(decoys + luck, np.arctanh(_CERTAIN)))
+        errors = judge._standard_errors(x, y)
+        if around is not None and len(around) >= _STRETCHES // 4 * frames:
+            errors = np.clip(judge._scatter(x, around, frames), errors / 4, errors)
+        luck = errors * np.sqrt(_LUCK**2 + 2 * np.log(max(tries, 1)))
+        return replace(judge, limits=np.minimum(head_start * decoys + luck, _CERTAIN / x.shape[1] ** 0.15))
 
     def match(self, x: Floats, y: Floats, path: Ints) -> float:
         """From 0 to 1, by the levels or by the changes, whichever agree better."""
@@ -60,25 +72,45 @@ class Judge:
         ratio = max(0.0, float((self._fisher(x, y, path) / self.limits).max()))
         return ratio**2 / (1 + ratio**2)
 
-    def _views(self, rows: Floats) -> tuple[Floats, Floats]:
-        weighed = (rows - rows[0]) * self.weights
+    def _standard_errors(self, x: Floats, y: Floats) -> Floats:
+        """Of each view's correlation, by the independent values that it rests on."""
+        views = zip(self._views(x), self._views(y), strict=True)
+        values = [independent_channels([a, b]) * min(independent_frames(a), independent_frames(b)) for a, b in views]
+        return 1 / np.sqrt(values)
+
+    def _scatter(self, x: Floats, around: Floats, frames: int) -> Floats:
+        """The same, as seen between x and evenly spaced stretches of that many frames, without any warping."""
+        starts = np.linspace(0, len(around) - frames, _STRETCHES).astype(int)
+        stretches = np.concatenate([pooled_to(around[start : start + frames], len(x)) for start in starts])
+        views = zip(self._views(x), self._views(stretches), strict=True)
+        found = [[_concordance(own, other) for other in np.split(others, _STRETCHES)] for own, others in views]
+        return _SCATTER_MARGIN * np.sqrt(np.square(np.arctanh(found)).mean(axis=1))
+
+    def _views(self, rows: Floats) -> list[Floats]:
+        centred = rows - rows[0]
+        weighed = centred * self.weights
         padded = np.concatenate([weighed[:1], weighed, weighed[-1:]])
-        return (padded[:-2] + 2 * weighed + padded[2:]) / 4, changes(weighed @ self.whitening, None)
+        levels = (padded[:-2] + 2 * weighed + padded[2:]) / 4
+        return [levels, *(changes(centred @ axes, None, _REACH) for axes in self.whitenings)]
 
     def _fisher(self, x: Floats, y: Floats, path: Ints) -> Floats:
         views = zip(self._views(x), self._views(y), strict=True)
         return np.arctanh([_concordance(a[path[:, 0]], b[path[:, 1]]) for a, b in views])
 
 
-def match_of(x: Floats, y: Floats, path: Ints, warp: Warp, tries: float = 1) -> float:
-    """The match of the stretches of x and y that a path covers, which were the best of that many `tries`."""
+def match_of(x: Floats, y: Floats, path: Ints, warp: Warp, tries: float = 1, strictness: float = 1) -> float:
+    """The match of the stretches of x and y that a path covers, which were the best of that many `tries`.
+
+    The chance limits are raised `strictness` times.
+    """
     (top, left), (bottom, right) = path[0], path[-1] + 1
     x, y, path = x[top:bottom], y[left:right], path - path[0]
     if np.array_equal(x[path[:, 0]], y[path[:, 1]]):
         return 1.0
     cells = sample(path)
     y = y * gain_between(x[cells[:, 0]], y[cells[:, 1]])
-    return Judge.of(x, y, warp, tries).match(x, y, path)
+    judge = Judge.of(x, y, warp, tries)
+    return replace(judge, limits=strictness * judge.limits).match(x, y, path)
 
 
 def chance_correlation(channels: float) -> float:

@@ -39,6 +39,11 @@ class Model:
     tells_apart: bool = True
     """Whether its own recordings match each other better than by chance, so that one which does not can be refused."""
 
+    @property
+    def shared_columns(self) -> int:
+        """How many of the embedding's last columns hold what its training recordings were seen to share."""
+        return self.arrays["shared.axes"].shape[1] if "shared.axes" in self.arrays else 0
+
     def embed(self, sequence: ArrayLike | Series) -> Floats:
         """(frames, dims) -> (frames, 128)."""
         features = (sequence if isinstance(sequence, Series) else Series.of(sequence)).features

@@ -17,6 +17,8 @@ from segkit.core.arrays import Floats, Ints
 from segkit.core.errors import UsageError
 from segkit.core.recording import Recording
 
+_LEARNED_STRICTNESS = 4.0  # a model's directions make other movements look like its action too, far above chance
+
 
 @dataclass(frozen=True)
 class Matching:
@@ -103,7 +105,12 @@ class Pairing:
         """From 0 to 1. Unrelated recordings seldom reach 0.5."""
         x, y = self.first.judged, self.second.judged[self.kept]
         tries = np.prod([len(x), len(y)] / (np.ptp(self.rows.path, axis=0) + 1)) ** 2  # places and paces of a part
-        return round(match_of(x, y, self.rows.path, Search().path, float(tries)), 3)
+        found, model = match_of(x, y, self.rows.path, Search().path, float(tries)), self.matching.model
+        if model and model.shared_columns:
+            x, y = (space[:, -model.shared_columns :] for space in self.spaces)
+            learned = match_of(x, y, self.rows.path, Search(is_embedded=True).path, float(tries), _LEARNED_STRICTNESS)
+            found = max(found, learned)
+        return round(found, 3)
 
     @property
     def belongs(self) -> bool:

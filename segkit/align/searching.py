@@ -10,7 +10,8 @@ from segkit.align.chance import Judge, independent_frames
 from segkit.align.holding import held_rows
 from segkit.align.paths import Search
 from segkit.align.rows import Rows
-from segkit.align.warping.hard import dtw
+from segkit.align.warping.band import columns
+from segkit.align.warping.hard import path_within
 from segkit.core.arrays import Floats, Ints
 from segkit.core.errors import InputError
 from segkit.core.jit import compiled
@@ -47,12 +48,11 @@ def occurrences(example: Rows, recording: Rows, threshold: float) -> list[Occurr
         raise InputError(
             f"{example.recording.name} is far longer than {recording.recording.name}. Give the example first"
         )
-    weights, centre = steadiness([x, y]).astype(y.dtype), x.mean(axis=0).astype(y.dtype)
-    x, y = (x - centre) * weights, y - centre
-    y *= weights
-    finder = _Finder(x, y, threshold)
-    for candidates in _candidates(x, y):
-        finder.take(candidates)
+    weights, finder = steadiness([x, y]).astype(y.dtype), _Finder(x, y, threshold)
+    finder.search(weights, with_drift=True)
+    finder.search(weights, with_drift=False)
+    if weights.max() > 2 * weights.min():  # an encoder's channels do better in their own scales
+        finder.search(np.full_like(weights, np.median(weights)), with_drift=False)
     clock, found = recording.recording.clock, []
     for first, after, match in sorted(finder.found):
         frames = recording.edges[[first, after]]
@@ -69,48 +69,54 @@ def as_segments(found: Sequence[Occurrence], label: str, searched: Recording) ->
 
 
 class _Finder:
-    """Looks closely at candidates, and keeps those that match."""
+    """Searches at a low resolution, looks closely at the best candidates, and keeps those that match."""
 
     def __init__(self, x: Floats, y: Floats, threshold: float) -> None:
         self._x, self._y, self._threshold = x, y, threshold
+        self._centre, self._frames = x.mean(axis=0), independent_frames(sample(x, 1000) * steadiness([x]))
+        pooling = max(1, int(len(x) / np.clip(_ROWS_A_FRAME * self._frames, *_COARSE_ROWS)))
+        self._coarse = [pooled_to(rows, max(1, len(rows) // pooling)) for rows in (x, y)]
+        self._edges = even_bounds(len(y), len(self._coarse[1]))
         self._taken = np.zeros(len(y), bool)
         self._judge: Judge | None = None
         self.found: list[tuple[int, int, float]] = []
 
-    def take(self, candidates: Iterator[tuple[int, int]]) -> None:
-        """From stretches of rows, the most promising first."""
+    def search(self, weights: Floats, with_drift: bool) -> None:
+        """Add the occurrences that a coarse search finds with those channel weights, with the drift or without."""
+        x, y = ((rows - self._centre) * weights for rows in self._coarse)
+        totals, starts = _cheapest_ending(x, y if with_drift else _without_drift(y, len(x)))
         misses = 0
-        for start, end in candidates:
-            if self._taken[start:end].mean() > _MOST_OVERLAP:
-                continue
-            misses = 0 if self._keeps(start, end) else misses + 1
+        for rows in _apart(totals, starts):
+            start, end = self._edges[list(rows)]
+            if self._taken[start:end].mean() <= _MOST_OVERLAP and not self._taken[(start + end) // 2]:
+                misses = 0 if self._keeps(start, end, weights) else misses + 1
             if misses == _MOST_MISSES:
                 break
 
-    def _keeps(self, start: int, end: int) -> bool:
-        x, y, middle, margin = self._x, self._y, (start + end) // 2, int(_MARGIN * (end - start)) + 2
-        if self._taken[middle]:
-            return False
-        low, high = self._free_around(middle, (_FASTEST + 1) * len(x))
-        start, end = max(start, low), min(end, high)
-        left, offset = max(low, start - margin), y[start:end].mean(axis=0)
-        window = y[left : min(high, end + margin)]
+    def _keeps(self, start: int, end: int, weights: Floats) -> bool:
+        """Whether there is an occurrence about those rows. Its offset is removed, and its ends are sought again."""
+        x, y = (self._x - self._centre) * weights, self._y
+        low, high = self._free_around((start + end) // 2, (_FASTEST + 1) * len(x))
+        start, end, margin = max(start, low), min(end, high), int(_MARGIN * (end - start)) + 2
+        left, level = max(low, start - margin), y[start:end].mean(axis=0)
+        window, offset = (y[left : min(high, end + margin)] - level) * weights, np.zeros_like(level)
         for _ in range(2):
-            path = dtw(x, window - offset, subsequence=True).path
+            path = path_within(x, window - offset, *columns(len(x), len(window), None), open_ends=True)
             differences = window[path[:, 1]] - x[path[:, 0]]
             offset = differences.mean(axis=0)
         first, after = left + path[0, 1], left + path[-1, 1] + 1
         if (after - first) * (_FASTEST + 1) < len(x):
             return False
         if self._judge is None:
-            tries = len(y) / len(x) * independent_frames(x)
-            self._judge = Judge.of(x, y[first:after], Search().path, tries)
-        match = self._judge.match(x, y[first:after], path - path[0])
+            tries = len(y) / len(x) * self._frames**2  # places, and ways to bend
+            self._judge = Judge.of(self._x, y[first:after], Search().path, tries, around=y)
+        match = self._judge.match(self._x, y[first:after], path - path[0])
         if match < self._threshold:
             return False
         usual_cost, pace = differences.var(axis=0).sum(), (after - first) / len(x)
-        first -= _held(x, y[low:first][::-1] - offset, path, usual_cost, pace)
-        after += _held(x[::-1], y[after:high] - offset, (path[-1] - path)[::-1], usual_cost, pace)
+        earlier, later = ((rows - level) * weights - offset for rows in (y[low:first][::-1], y[after:high]))
+        first -= _held(x, earlier, path, usual_cost, pace)
+        after += _held(x[::-1], later, (path[-1] - path)[::-1], usual_cost, pace)
         self._taken[first:after] = True
         self.found.append((int(first), int(after), match))
         return True
@@ -131,16 +137,6 @@ def _held(x: Floats, outwards: Floats, path: Ints, usual_cost: float, pace: floa
     matched = path[path[:, 0] < own, 1].max() - path[0, 1] + 1
     held = held_rows(outwards[: _FASTEST * own], x[:own].mean(axis=0), usual_cost)
     return held if matched + held <= (_FASTEST - 1) * own else min(held, max(0, round(pace * own) - matched))
-
-
-def _candidates(x: Floats, y: Floats) -> Iterator[Iterator[tuple[int, int]]]:
-    """Stretches of y like the centred x at a low resolution, cheapest first: as y is, and then without its drift."""
-    pooling = max(1, int(len(x) / np.clip(_ROWS_A_FRAME * independent_frames(sample(x, 1000)), *_COARSE_ROWS)))
-    edges = even_bounds(len(y), max(1, len(y) // pooling))
-    coarse_x, coarse_y = pooled_to(x, len(x) // pooling), pooled_to(y, len(edges) - 1)
-    for view in (coarse_y, _without_drift(coarse_y, len(coarse_x))):
-        totals, starts = _cheapest_ending(coarse_x.astype(np.float32), view.astype(np.float32))
-        yield ((edges[start], edges[end]) for start, end in _apart(totals, starts))
 
 
 def _without_drift(rows: Floats, reach: int) -> Floats:
@@ -167,6 +163,7 @@ def _cheapest_ending(x: Floats, y: Floats) -> tuple[Floats, Ints]:
 
     Each row of x is matched once, so that a short match is no cheaper than a long one.
     """
+    x, y = x.astype(np.float32), y.astype(np.float32, copy=False)
     totals, starts = np.zeros(len(y), np.float32), np.arange(len(y), dtype=np.int32)
     squares = np.einsum("ij,ij->i", y, y)
     for top in range(0, len(x), 16):
