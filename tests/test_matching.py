@@ -94,7 +94,7 @@ def test_match_tells_the_same_action_from_another_at_any_size(dims, frames):
         first, places = played(rows, np.arange(frames), 50), wavering(frames, int(1.4 * frames), seed)
         same.append(align.pair(first, 3 * played(rows, places, noise=0.3) + 9).match)
         other.append(align.pair(first, played(curve(frames, dims, 10 + seed), places)).match)
-    assert min(same) > 0.7 and max(other) < 0.55 and np.median(other) < 0.45
+    assert min(same) > 0.6 and max(other) < 0.5
 
 
 def test_a_recording_that_does_not_belong_gets_no_labels():

@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -258,16 +259,24 @@ def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
         model.embed(np.eye(3))
 
 
-def test_the_papers_encoder_takes_real_steps():
-    clips = [
-        InputOptions(encoder=Pixels(64), budget=200).loader.read(real("golf") / f"videos/swing{i}.mp4").series
-        for i in (56, 75)
-    ]
-    clips = [Series(clip.features[::8], clip.frames[::8]) for clip in clips]
-    model = LAV(updates=4, pairs=1, frames=6, context=2, gap=2, lr=1e-4, backbone="microsoft/resnet-50").fit(
-        clips, 1, 0
-    )
-    assert len(set(model.losses)) == 4
+def test_the_papers_encoder_learns():
+    """A square crosses the picture at two paces. With the same draws and no learning, the loss stays far higher."""
+    clips = []
+    for frames in (12, 17):
+        pixels = np.zeros((frames, 32, 32, 3), np.uint8)
+        for frame, left in enumerate(np.linspace(0, 24, frames).astype(int)):
+            pixels[frame, 8:24, left : left + 8] = 255
+        clips.append(Series(pixels.reshape(frames, -1), np.arange(frames)))
+    method = LAV(updates=25, pairs=1, frames=6, context=2, gap=1, sigma=3, lr=1e-4, backbone=str(tiny_resnet()))
+    trained, idle = (replace(method, lr=lr).fit(clips, 1, 0) for lr in (1e-4, 1e-12))
+    assert np.mean(trained.losses[-5:]) < 0.7 * np.mean(idle.losses[-5:])
+    np.testing.assert_allclose(np.linalg.norm(trained.embed(clips[0]), axis=1), 1, atol=1e-5)
+
+
+def test_the_papers_encoder_runs_on_a_real_backbone():
+    loader = InputOptions(encoder=Pixels(64), budget=16).loader
+    clips = [loader.read(real("golf") / f"videos/swing{i}.mp4").series for i in (56, 75)]
+    model = LAV(updates=2, pairs=1, frames=6, context=2, gap=2, backbone="microsoft/resnet-50").fit(clips, 1, 0)
     np.testing.assert_allclose(np.linalg.norm(model.embed(clips[0]), axis=1), 1, atol=1e-5)
 
 

@@ -41,6 +41,9 @@ def fit_metric(x: Floats, y: Floats, path: Ints, with_gain: bool) -> tuple[Metri
     a, b = x[cells[:, 0]].astype(float), y[cells[:, 1]].astype(float)
     gain = gain_between(a, b) if with_gain else 1.0
     correlation, deviation = agreement(a, gain * b)
+    for whole, matched, scale in ((x, a, 1.0), (y, b, gain)):  # a path over a part may see little of a channel's range
+        reach, seen = np.ptp(sample(whole), axis=0), np.ptp(matched, axis=0)
+        deviation = np.maximum(deviation, scale * (reach - seen) / 2)
     metric = Metric(weights_of(correlation, deviation), a.mean(axis=0), b.mean(axis=0), gain)
     return metric, float(-np.log1p(-np.square(correlation)).sum())
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from segkit.align.holding import held_rows
 from segkit.align.pairs import Pairing
 from segkit.align.skipping import absent_steps
 from segkit.core.arrays import Ints
@@ -20,9 +19,8 @@ def carried_steps(found: Pairing, truth: Segmentation) -> Ints:
         nearest = np.rint(np.interp(np.ma.getdata(mapping), present, np.arange(len(present)))).astype(np.int64)
         steps = np.searchsorted(truth.bounds, present[nearest], "right") - 1
     steps[np.ma.getmaskarray(mapping)] = -1
-    if found.matching.subsequence:
-        start, end = _covered(found)
-        steps[:start] = steps[end:] = -1
+    start, end = found.first.edges[[found.covering[0, 0], found.covering[-1, 0] + 1]]
+    steps[:start] = steps[end:] = -1
     return steps
 
 
@@ -35,11 +33,3 @@ def carried(found: Pairing, truth: Segmentation) -> Segmentation:
     else:
         segments = Segmentation(np.array([0, target.frames]), np.zeros(1, np.int64), (UNKNOWN,))
     return replace(segments, clock=target.clock, match=found.match).with_missing(target.missing)
-
-
-def _covered(found: Pairing) -> Ints:
-    """The target's frames from which and up to which it shows the reference."""
-    (x, y), path = found.spaces, found.rows.path
-    usual_cost, first, last = found.cost / len(path), path[0, 0], path[-1, 0]
-    before, after = held_rows(x[:first][::-1], y[0], usual_cost), held_rows(x[last + 1 :], y[-1], usual_cost)
-    return found.first.edges[[first - before, last + 1 + after]]

@@ -24,7 +24,7 @@ _REACH = 3
 _STRETCHES = 32
 _SCATTER_MARGIN = 1.5  # the busiest stretches scatter more than the average one
 _LUCK = 2.2  # standard errors, for a single comparison
-_FINER_PATH = 1.5  # what a path at full resolution gains on decoys, which are aligned at `_MOST_ROWS`
+_FINER_PATH = 2.0  # the most that a path at full resolution gains on decoys, which are aligned at `_MOST_ROWS`
 _CERTAIN = np.arctanh(0.95)  # the highest limit, lower for many channels: decoys of a plain wave are that wave again
 _SHRINKAGE = 0.1  # of the largest variance
 
@@ -50,7 +50,7 @@ class Judge:
 
         y is the best of that many `tries`. If it was found in a longer recording, `around`, luck is measured there.
         """
-        head_start, frames = _FINER_PATH if max(len(x), len(y)) > _MOST_ROWS else 1.0, len(x)
+        head_start, frames = np.clip((max(len(x), len(y)) / _MOST_ROWS) ** 0.3, 1, _FINER_PATH), len(x)
         x, y = (pooled_to(rows, _MOST_ROWS) for rows in (x, y))
         weights = steadiness([x, y])
         moves = np.concatenate([changes(rows, None, _REACH) for rows in (x, y)], dtype=float)

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from segkit.align.chance import BY_CHANCE, match_of
+from segkit.align.holding import with_held_ends
 from segkit.align.models import Model
 from segkit.align.paths import Ends, Search
 from segkit.align.rows import Rows, common_rows
@@ -101,14 +102,24 @@ class Pairing:
         return self.rows.cost
 
     @cached_property
+    def covering(self) -> Ints:
+        """The path between rows, with the whole of any pose that is held at the ends of a subsequence."""
+        (x, y), path, usual_cost = self.spaces, self.rows.path, self.cost / len(self.rows.path)
+        if not self.matching.subsequence:
+            return path
+        if len(x) > len(y):
+            return with_held_ends(x, y, path, usual_cost)
+        return with_held_ends(y, x, path[:, ::-1], usual_cost)[:, ::-1]
+
+    @cached_property
     def match(self) -> float:
         """From 0 to 1. Unrelated recordings seldom reach 0.5."""
         x, y = self.first.judged, self.second.judged[self.kept]
-        tries = np.prod([len(x), len(y)] / (np.ptp(self.rows.path, axis=0) + 1)) ** 2  # places and paces of a part
-        found, model = match_of(x, y, self.rows.path, Search().path, float(tries)), self.matching.model
+        tries = np.prod([len(x), len(y)] / (np.ptp(self.covering, axis=0) + 1)) ** 2  # places and paces of a part
+        found, model = match_of(x, y, self.covering, Search().path, float(tries)), self.matching.model
         if model and model.shared_columns:
             x, y = (space[:, -model.shared_columns :] for space in self.spaces)
-            learned = match_of(x, y, self.rows.path, Search(is_embedded=True).path, float(tries), _LEARNED_STRICTNESS)
+            learned = match_of(x, y, self.covering, Search(is_embedded=True).path, float(tries), _LEARNED_STRICTNESS)
             found = max(found, learned)
         return round(found, 3)
 

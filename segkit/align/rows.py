@@ -10,7 +10,7 @@ from segkit.align.models import Model
 from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import in_one_order, in_order
 from segkit.core.rates import Resampled, rate_of
-from segkit.core.recording import Recording, same_dims
+from segkit.core.recording import Recording, Series, same_dims
 
 _MOST_SHOWINGS = 8  # of one frame. Longer runs of equal frames are a pause
 _SAME_RATE = 0.05
@@ -37,7 +37,7 @@ class Rows:
     @cached_property
     def aligned(self) -> Floats:
         """What the path is found on: the model's embedding, or else the features."""
-        return self.model.embed(self.features) if self.model else self.features
+        return self.model.embed(Series(self.features, self.edges[:-1])) if self.model else self.features
 
     @property
     def judged(self) -> Floats:

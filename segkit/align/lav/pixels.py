@@ -56,7 +56,7 @@ class PixelEncoder:
         """The embeddings of those frames, each recording mirrored, brightened and contrasted at random."""
         clips = []
         for i, frames in chosen:
-            seen = _seen(self._many[i].features, frames, self._offsets).astype(np.float32)
+            seen = _seen(self._many[i].features, frames, self._offsets)
             seen = (seen - seen.mean()) * self._rng.uniform(0.5, 1.5) + seen.mean() + self._rng.uniform(-32, 32)
             clips.append(seen.clip(0, 255)[:, :, :, :: -1 if self._rng.random() < 0.5 else 1])
         return self._network(np.concatenate(clips, dtype=np.float32))
@@ -79,4 +79,4 @@ def embed(arrays: Mapping[str, np.ndarray], features: Floats) -> Floats:
 
 def _seen(pixels: Floats, frames: Ints, offsets: Ints) -> np.ndarray:
     side = math.isqrt(pixels.shape[1] // 3)
-    return around(pixels, frames, offsets).reshape(len(frames), len(offsets), side, side, 3)
+    return around(pixels, frames, offsets).reshape(len(frames), len(offsets), side, side, 3).astype(np.float32)
