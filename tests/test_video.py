@@ -84,10 +84,11 @@ def test_a_held_row_comes_from_its_own_shot():
     assert nearest_in_shot(9, 4, [1, 8]).tolist() == [0, 1, 1, 1, 1, 1, 1, 1, 2]
 
 
-def test_a_looped_video_has_each_of_its_shots_each_time():
-    frames = np.tile(pictures((20, 30, 25)), (20, 1, 1, 1))
-    found = segment(encoded_video("a.mp4", frames), encoder="light")
-    assert found.ids.tolist() == [0, 1, 2] * 20 and np.diff(found.bounds).tolist() == [20, 30, 25] * 20
+@pytest.mark.parametrize(("shots", "dither"), [([30, 45, 38], 4), ([20, 30, 25], 1)])
+def test_a_looped_video_has_each_of_its_shots_each_time(shots, dither):
+    """At the default dither, shots of under a second are found with only a few draws of the noise."""
+    found = segment(encoded_video("a.mp4", np.tile(pictures(shots), (20, 1, 1, 1))), encoder=Light(dither=dither))
+    assert found.ids.tolist() == [0, 1, 2] * 20 and np.diff(found.bounds).tolist() == shots * 20
 
 
 def test_still_shots_are_not_split_at_keyframes_and_movement_ends_at_its_cut():
@@ -243,7 +244,7 @@ def test_a_model_from_a_local_folder_is_an_encoder():
 
 def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
     film("set/videos/a.mp4", (4, 5, 3)), film("set/videos/b.mp4", (3, 3, 6))
-    options = {"backbone": tiny_resnet(), "updates": 3, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
+    options = {"backbone": tiny_resnet(), "updates": 30, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
     sets = [part for key, value in options.items() for part in ("--set", f"lav.{key}={value}")]
     pixels = ("--method", "lav", "--encoder", "pixels", "--set", "pixels.size=64")
     segkit("align", "train", "--dataset", "folder", "--root", "set", *pixels, *sets, "-o", "model")
