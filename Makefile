@@ -19,6 +19,7 @@ lint: .venv/full
 generated: .venv/basic
 	$(BIN)/typer segkit.cli utils docs --name segkit --title Commands --output docs/cli.md
 	$(BIN)/python docs/api.py > docs/api.md
+	$(BIN)/python docs/timing.py docs/timing.png
 	rm -f docs/result.db*
 	$(BIN)/segkit train --dataset synthetic --clusterers steps,twfinch,kmeans,equal --method raw --db docs/result.db
 	$(BIN)/segkit plot 1 --most 2 --db docs/result.db --force -o docs/result.png

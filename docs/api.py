@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import segkit
 from segkit import align
+from segkit.align.pairs import Matching
 from segkit.formats.input_file import FileOptions, LabelOptions
 from segkit.reading import InputOptions
 from segkit.request import Request
@@ -50,7 +51,7 @@ def page() -> Iterator[str]:
                 thing = getattr(thing, part)
             yield f"**`{name}{signature(thing)}`**\n\n{described(thing)}"
     yield "## Options"
-    yield from map(described, (Request, InputOptions, FileOptions, LabelOptions))
+    yield from map(described, (Request, InputOptions, FileOptions, LabelOptions, Matching))
 
 
 print(*page(), sep="\n\n")

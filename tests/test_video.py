@@ -244,7 +244,16 @@ def test_a_model_from_a_local_folder_is_an_encoder():
 
 def test_lav_trains_end_to_end_from_pixels_and_remembers_its_encoder():
     film("set/videos/a.mp4", (4, 5, 3)), film("set/videos/b.mp4", (3, 3, 6))
-    options = {"backbone": tiny_resnet(), "updates": 30, "pairs": 1, "frames": 4, "context": 2, "gap": 2}
+    options = {
+        "backbone": tiny_resnet(),
+        "updates": 20,
+        "sigma": 1,
+        "lr": 1e-4,
+        "pairs": 1,
+        "frames": 4,
+        "context": 2,
+        "gap": 2,
+    }
     sets = [part for key, value in options.items() for part in ("--set", f"lav.{key}={value}")]
     pixels = ("--method", "lav", "--encoder", "pixels", "--set", "pixels.size=64")
     segkit("align", "train", "--dataset", "folder", "--root", "set", *pixels, *sets, "-o", "model")

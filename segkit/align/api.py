@@ -34,7 +34,8 @@ def pair(a: Input, b: Input, **options: Any) -> Pairing:
     Args:
         a: A path, an array or a DataFrame.
         b: Another.
-        **options: Those of `Matching`, where `model` may be a path too; and how to read, as for `segkit.segment`.
+        **options: `model`, which may be a path, `band`, `subsequence`, `partial` and `min_match`; and how to read
+            the recordings, as for `segkit.segment`.
 
     Returns:
         A result with `match`, `belongs`, the `mapping` from a's frames to b's, `path`, `cost` and `save(path)`.
