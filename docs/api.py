@@ -51,7 +51,9 @@ def page() -> Iterator[str]:
                 thing = getattr(thing, part)
             yield f"**`{name}{signature(thing)}`**\n\n{described(thing)}"
     yield "## Options"
-    yield from map(described, (Request, InputOptions, FileOptions, LabelOptions, Matching))
+    for options in (Request, InputOptions, FileOptions, LabelOptions, Matching):
+        summary, _, rest = described(options).partition("\n")
+        yield f"**{summary}**\n{rest}"
 
 
 print(*page(), sep="\n\n")

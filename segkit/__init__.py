@@ -62,6 +62,8 @@ _LOADED_ON_USE = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "align":
+        return import_module("segkit.align")
     if name not in _LOADED_ON_USE:
         raise AttributeError(f"module 'segkit' has no attribute '{name}'")
     return getattr(import_module(_LOADED_ON_USE[name]), name)

@@ -210,10 +210,10 @@ class Bench(bench.Bench):
             raise SegkitError(f"run {run} has no segments")
         return Destination.of(Path(path), kind, [one.name for one in held], force).write(held)
 
-    def delete(self, runs: Collection[int]) -> None:
+    def delete(self, runs: int | Collection[int]) -> None:
         """Delete the runs with those ids, with their segments and scores."""
         with Store(self.db) as store:
-            store.delete(runs)
+            store.delete([runs] if isinstance(runs, int) else runs)
 
 
 def _keys(keys: Keys) -> list[str]:

@@ -17,7 +17,7 @@ from segkit.formats.cells import plain_labels
 from segkit.formats.files import existing, files_under, reading
 from segkit.formats.input_file import FileOptions, InputFile, LabelOptions
 from segkit.formats.labels.naming import Names
-from segkit.formats.labels.spans import Labels, Target, from_names, from_seconds
+from segkit.formats.labels.spans import Labels, Target, from_frames, from_names, from_seconds
 from segkit.registry.readers import reader_of, suffixes
 
 _BESIDE_LABELS = (".xml", ".pfsx", ".bak", ".html", ".png", ".pdf", ".svg")
@@ -95,14 +95,18 @@ def read_labels(
     """
     target = Target(name or Path(path).stem, frames, None if fps is None else Clock(fps))
     found = labels_of(Path(path), target, LabelOptions(**options))
+    if frames and frames > found.frames:
+        spans = [(one.start, one.end, str(one.label)) for one in found.segments]
+        padded = from_frames(Path(path), spans, frames)
+        found = replace(padded, clock=found.clock, uncovered=found.uncovered + padded.uncovered)
     return replace(found, clock=found.clock or target.clock)
 
 
 def given_labels(labels: np.ndarray) -> Segmentation:
-    """From a label for each frame, where None and NaN stand for none."""
+    """From a label for each frame, where None, NaN and "" stand for none."""
     if labels.ndim != 1 or not len(labels):
         raise InputError(f"expected a label for each frame, got shape {labels.shape}")
-    names = [MISSING if label is None or label != label else str(label) for label in labels.tolist()]
+    names = [MISSING if label in (None, "") or label != label else str(label) for label in labels.tolist()]
     return from_names(Path("labels"), plain_labels(names))
 
 

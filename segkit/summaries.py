@@ -75,7 +75,7 @@ def transitions(results: Results) -> list[Row]:
 
 
 def cycles(results: Results, steps: Sequence[str] | None = None) -> list[Row]:
-    """A row for each cycle of repeated work. A new one starts with a step that comes before the last one.
+    """A row for each cycle of repeated work. A new one starts with a step that comes before the previous one.
 
     Args:
         results: A Segmentation, or several by name or in a list.

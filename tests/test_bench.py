@@ -142,3 +142,42 @@ def test_segments_are_saved_and_read_from_python():
     assert list(segkit.read_all_labels("both.json")) == ["x", "y"]
     with pytest.raises(SegkitError, match="also an input"):
         found.save("take.npy", recording="take.npy")
+
+
+TRUE = ["a"] * 50 + ["b"] * 50
+
+
+@pytest.mark.parametrize("nothing", [None, "", "unknown", "missing"])
+def test_an_abstention_earns_nothing(nothing):
+    assert segkit.score([0] * 50 + [nothing] * 50, TRUE)["mof"] == 50
+
+
+def test_lists_of_recordings_are_scored_in_pairs():
+    found = segkit.score([[0] * 100, segkit.Segmentation.from_labels([0] * 60)], [TRUE, TRUE[:60]])
+    assert (found["videos"], round(found["mof"], 1)) == (2, 66.7)
+
+
+def test_what_could_flatter_a_score_is_said():
+    with pytest.warns(UserWarning, match="taken for clusters"):
+        segkit.score([1] * 50 + [0] * 49 + [2], [0] * 50 + [1] * 50)
+    with pytest.warns(UserWarning, match="--partial"):
+        segkit.score(TRUE, ["?"] * 10 + TRUE[10:])
+    with pytest.raises(SegkitError, match="background"):
+        segkit.score([0] * 100, TRUE, "asot", background=-1)
+    write("truth/x.txt", np.array(TRUE)), write("truth/y.txt", np.array(TRUE))
+    with pytest.warns(UserWarning, match="1 of the 2 recordings"):
+        segkit.score("truth/x.txt", "truth")
+
+
+def test_labels_are_padded_to_the_length_that_is_asked_for():
+    found = segkit.read_labels(write("a.txt", np.array(TRUE)), frames=130)
+    assert [(one.label, one.end) for one in found.segments] == [("a", 50), ("b", 100), ("background", 130)]
+
+
+def test_a_table_keeps_a_tool_apart_from_its_namesake_and_says_when_names_are_matched_anew():
+    data = folder()
+    command("train", *data, "--method", "raw", "--clusterers", "kmeans")
+    command("runs", "record", "set/groundTruth", "--name", "kmeans", "--protocol", "mstcn", *data)
+    shown = command("table", "--protocol", "tsa", "--format", "csv")
+    assert {"kmeans", "kmeans (recorded)"} <= {line.split(",")[0] for line in shown.stdout.splitlines()}
+    assert "matches the names of kmeans anew" in shown.stderr

@@ -310,3 +310,32 @@ def test_timing_shows_all_videos_in_step():
     for frame in (10, 35, 60):
         tiles = shown[frame].reshape(2, height, 2, width, 3).mean(axis=(1, 3)).reshape(4, 3)
         np.testing.assert_allclose(tiles, np.tile(own[frame].mean(axis=(0, 1)), (4, 1)), atol=12)
+
+
+@pytest.mark.parametrize("frame", [0, 70, 299])
+def test_one_wild_frame_changes_nothing(frame):
+    rows, places = curve(200, 4), wavering(200, 300)
+    spoiled = played(rows, places)
+    spoiled[frame] += 100
+    found = align.pair(spoiled, rows)
+    assert np.abs(found.mapping - places).mean() < 1 and found.match > 0.9
+    assert len(align.find(rows, spoiled)) == 1
+
+
+def test_a_plain_ramp_is_not_shifted_or_scaled():
+    places = wavering(200, 300)
+    assert np.abs(align.pair(places, np.arange(200.0)).mapping - places).max() < 2
+
+
+@pytest.mark.parametrize("skipped", range(5))
+def test_a_skipped_step_leaves_no_sliver_in_a_slow_clean_signal(skipped):
+    rows, labels = curve(200, 12, width=30), np.arange(200) // 40
+    (found,) = align.transfer(rows, labels, rows[labels != skipped])
+    assert found.classes == set("01234") - {str(skipped)}
+
+
+def test_a_refused_target_does_not_decide_the_unit():
+    timed("a.csv", curve(100), 30), timed("b.csv", played(curve(100), wavering(100, 250)), 60)
+    assert align.timing("a.csv", ["b.csv", curve(120, seed=3)]).unit == "seconds"
+    with pytest.warns(UserWarning, match="only some"):
+        assert align.timing("a.csv", ["b.csv", curve(100)]).unit == "frames"

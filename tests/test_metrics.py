@@ -108,7 +108,7 @@ def test_score_command_on_files_and_folders():
     write("out/b.npy", np.array([7, 7, 3, 3]))
     assert segkit_json("score", "out", "truth", "--protocol", "tsa")["mof"] == 87.5
     write("out/c.txt", "x\n")
-    assert "recording called 'c'" in segkit("score", "out", "truth", code=1).stderr
+    assert "'c' has no truth" in segkit("score", "out", "truth", code=1).stderr
 
 
 def drawn_f1(truth, prediction, majority, rng, draws=4000):

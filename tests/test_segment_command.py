@@ -98,7 +98,7 @@ def test_a_runs_segments_can_be_exported_and_scored(name):
     trained = segkit_json("train", *folder(noise=3), *QUICK)["scores"]["twfinch"]
     segkit("runs", "export", 1, "-o", name)
     scored = segkit_json("score", name, "set/groundTruth")
-    assert scored == {"protocol": "tsa", "videos": 3, **trained}
+    assert scored == {"protocol": "tsa", "matching": "clusters matched with classes per video", "videos": 3, **trained}
 
 
 def timed_take(times):

@@ -13,7 +13,7 @@ import numpy as np
 
 from segkit.core.arrays import Floats, Ints
 
-_CORRELATIONS = (0.02, 0.95)  # no channel is dropped for good, and none decides alone
+_LEAST, _MOST = 0.02, 0.95  # of the correlation in a weight: no channel is dropped, and none decides alone
 _MOST_SAMPLES = 4000
 _CHANGE_SECONDS = 1 / 15
 _TINY = 1e-30
@@ -35,11 +35,14 @@ class Metric:
         return first, second
 
 
-def fit_metric(x: Floats, y: Floats, path: Ints, with_gain: bool) -> tuple[Metric, float]:
-    """The likeliest metric for those matched frames, and the information that a frame then shares with its match."""
+def fit_metric(x: Floats, y: Floats, path: Ints, levels: int = 0) -> tuple[Metric, float]:
+    """The likeliest metric for those matched frames, and the information that a frame then shares with its match.
+
+    The gain is taken from the first `levels` channels, since changes grow with the pace too. With none, it is 1.
+    """
     cells = sample(path)
     a, b = x[cells[:, 0]].astype(float), y[cells[:, 1]].astype(float)
-    gain = gain_between(a, b) if with_gain else 1.0
+    gain = gain_between(a[:, :levels], b[:, :levels])
     correlation, deviation = agreement(a, gain * b)
     for whole, matched, scale in ((x, a, 1.0), (y, b, gain)):  # a path over a part may see little of a channel's range
         reach, seen = np.ptp(sample(whole), axis=0), np.ptp(matched, axis=0)
@@ -48,19 +51,19 @@ def fit_metric(x: Floats, y: Floats, path: Ints, with_gain: bool) -> tuple[Metri
     return metric, float(-np.log1p(-np.square(correlation)).sum())
 
 
-def first_guesses(x: Floats, y: Floats, with_gain: bool) -> list[Metric]:
+def first_guesses(x: Floats, y: Floats, levels: int) -> list[Metric]:
     """Metrics to start from, before there is a path.
 
     Channels either keep their own scales, as an encoder's should, or are weighed by `steadiness`. The recordings either
     keep their levels, or each is centred.
     """
     a, b = sample(x).astype(float), sample(y).astype(float)
-    gain, x_mean, y_mean = gain_between(a, b) if with_gain else 1.0, a.mean(axis=0), b.mean(axis=0)
+    gain, x_mean, y_mean = gain_between(a[:, :levels], b[:, :levels]), a.mean(axis=0), b.mean(axis=0)
     own_scales = np.full(x.shape[1], 1 / (max(np.ptp(a, axis=0).max(), np.ptp(b, axis=0).max()) or 1))
     return [
-        Metric(weights, x_mean, *levels)
+        Metric(weights, x_mean, *shift)
         for weights in (steadiness([x, y * gain]), own_scales)
-        for levels in ((y_mean, gain), (x_mean, 1.0))
+        for shift in ((y_mean, gain), (x_mean, 1.0))
     ]
 
 
@@ -85,11 +88,12 @@ def agreement(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     a, b = ((rows - rows.mean(axis=0)) / np.where(unit > 0, unit, np.inf) for rows in (a, b))
     squares = np.einsum("ij,ij->j", a, a) + np.einsum("ij,ij->j", b, b)
     correlation = 2 * np.einsum("ij,ij->j", a, b) / (squares + _TINY)
-    return correlation.clip(*_CORRELATIONS), np.sqrt(squares / len(a)) * unit
+    return correlation.clip(_LEAST, 1 - 1e-4), np.sqrt(squares / len(a)) * unit
 
 
 def weights_of(correlation: Floats, deviation: Floats) -> Floats:
     """The weights of the module's formula; 0 for a constant channel."""
+    correlation = np.minimum(correlation, _MOST)
     return np.sqrt(correlation / (1 - np.square(correlation))) / np.where(deviation > 0, deviation, np.inf)
 
 
@@ -103,7 +107,7 @@ def gain_between(a: Floats, b: Floats) -> float:
 def changes(features: Floats, rate: float | None, least: int = 2) -> Floats:
     """For each frame, the mean of the next few frames less that of the last few. They time an event more sharply."""
     reach = max(least, round(_CHANGE_SECONDS * (rate or 0)))
-    padded = np.pad(features - features[0], ((reach + 1, reach), (0, 0)), "edge")
+    padded = np.pad(features - features[0], ((reach + 1, reach), (0, 0)), "reflect", reflect_type="odd")
     sums, count = np.cumsum(padded, axis=0, dtype=float), len(features)
     after = sums[2 * reach + 1 :] - sums[reach + 1 : reach + 1 + count]
     after -= sums[reach : reach + count]

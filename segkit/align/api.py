@@ -16,6 +16,7 @@ from segkit.align.pairs import Matching, Pairing
 from segkit.align.rows import common_rows
 from segkit.align.searching import Occurrence, occurrences
 from segkit.align.skipping import absent_steps, paired_by_steps
+from segkit.core.errors import UsageError
 from segkit.core.notes import note
 from segkit.core.pairing import with_truth
 from segkit.core.recording import Recording
@@ -72,12 +73,14 @@ def find(query: Input, recording: Input, min_match: float | None = None, **optio
     Args:
         query: The example: a path, an array or a DataFrame.
         recording: Where to look.
-        min_match: The least match of an occurrence. Default: 0.5, which chance seldom reaches anywhere in it.
+        min_match: The least match of an occurrence. Default: 0.5, which chance seldom reaches in several channels.
         **options: How to read them, as for `segkit.segment`.
 
     Returns:
         The `start`, `end` and `match` of each, in the order of time; and its seconds, if the rate is known.
     """
+    if "model" in options:
+        raise UsageError("find takes no model: a model embeds one whole performance of an action")
     threshold, loader = Matching(min_match=min_match).threshold, loader_for({}, options)
     example, searched = common_rows([_read(loader, query, "query"), _read(loader, recording, "recording")], None)
     return occurrences(example, searched, threshold)
@@ -99,7 +102,10 @@ def timing(reference: Input, targets: Input | Sequence[Input], labels: Any = Non
     how, loader = _settings(options)
     known = _read(loader, reference, "reference")
     known = replace(known, truth=None) if labels is None else _labelled(loader, known, labels)
-    return Timing(known, known.truth, [_paired(target, known, how) for target in _read_all(loader, targets)])
+    found = Timing(known, known.truth, [_paired(target, known, how) for target in _read_all(loader, targets)])
+    if found.unit == "frames" and any(one.clock for one in (known, *(p.first.recording for p in found.pairings))):
+        note("only some of the recordings have a rate, so times are each one's own frames. Pass --fps if all share one")
+    return found
 
 
 def _paired(target: Recording, reference: Recording, how: Matching) -> Pairing:
@@ -107,7 +113,7 @@ def _paired(target: Recording, reference: Recording, how: Matching) -> Pairing:
     truth = reference.truth
     found = paired_by_steps(target, reference, truth, how) if truth else how.pair(target, reference)
     if not found.belongs:
-        note(f"{found.doubt()}, so it is left out. If it is that action, train a model or pass --min-match 0")
+        note(f"{found.doubt()}, so it gets no labels. If it is that action, train a model or pass --min-match 0")
     elif truth and len(absent := absent_steps(found, truth)):
         note(f"{target.name}: absent: {', '.join(str(truth.name(label)) for label in truth.ids[absent].tolist())}")
     return found
@@ -132,10 +138,14 @@ def _read(loader: Loader, source: Input, name: str) -> Recording:
 def _read_all(loader: Loader, sources: Input | Sequence[Input]) -> list[Recording]:
     """Every recording in those files, folders and arrays, each under a name of its own."""
     listed: Sequence[Any] = sources if isinstance(sources, list | tuple) else [sources]
+    if all(isinstance(source, str | os.PathLike) for source in listed):
+        return read_named(loader, find_inputs(list(map(Path, listed))))
     found = []
     for place, source in enumerate(listed):
         is_path = isinstance(source, str | os.PathLike)
-        found += read_named(loader, find_inputs([Path(source)])) if is_path else [_read(loader, source, str(place))]
+        found += (
+            read_named(loader, find_inputs([Path(source)])) if is_path else [_read(loader, source, f"target {place}")]
+        )
     uses = Counter(one.name for one in found)
     return [one if uses[one.name] == 1 else replace(one, name=f"{one.name} ({i})") for i, one in enumerate(found)]
 

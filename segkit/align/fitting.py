@@ -7,6 +7,7 @@ from typing import Any
 from segkit.align.models import Model
 from segkit.align.tempo import Tempo
 from segkit.core.channels import first_channels, in_one_order
+from segkit.core.errors import UsageError
 from segkit.core.rates import at_one_rate, slowest_rate
 from segkit.reading import InputOptions, Source
 
@@ -23,6 +24,8 @@ def fit(sequences: Sequence[Source], seed: int = 0, method: Any = None, **option
     Returns:
         A model, with `embed(features)` and `save(path)`.
     """
+    if isinstance(method, str):
+        raise UsageError(f"method takes an object, such as segkit.align.lav.LAV(), and not the name '{method}'")
     loader = InputOptions(**options).loader
     recordings = in_one_order([recording for source in sequences for recording in loader.read_all(source)])
     model = (method or Tempo()).fit([one.series for one in at_one_rate(recordings)], 1, seed)

@@ -28,8 +28,8 @@ _DITHERING = ("light", "dinov2-small", "resnet-50", "pretrained")
 class Model:
     kind: str
     dims: int
-    arrays: dict[str, np.ndarray]
-    losses: list[float] = field(default_factory=list)
+    arrays: dict[str, np.ndarray] = field(repr=False)
+    losses: list[float] = field(default_factory=list, repr=False)
     encoder: dict[str, Any] = field(default_factory=dict)
     """The parameters that turned videos into this model's input, if it was trained on videos."""
     channels: tuple[str, ...] | None = None

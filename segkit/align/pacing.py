@@ -38,8 +38,8 @@ class Timing:
 
     @cached_property
     def unit(self) -> str:
-        """Of all times: "seconds", or "frames" unless every recording has a rate."""
-        recordings = [self.reference, *(one.first.recording for one in self.pairings)]
+        """Of all times: "seconds", or "frames" unless the reference and each target that belongs have a rate."""
+        recordings = [self.reference, *(one.first.recording for one in self._belonging)]
         return "seconds" if all(one.clock for one in recordings) else "frames"
 
     @property

@@ -22,7 +22,8 @@ _MOST_POOLED = 32  # frames in a row of the lowest resolution, unless that would
 _MOST_CELLS = 8000**2
 _LEAST_ROWS = 100
 _STEP = 4  # from one resolution to the next
-_RADIUS = 96
+_RADIUS, _WIDEST_RADIUS = 96, 600
+_LAST_CELLS = 1.5e8
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class Search:
                 path, corridor = self._first_path(a, b, pooling), None
             else:
                 path = ((path + 0.5) * np.divide(shape, earlier)).astype(np.int64)
-                corridor = Corridor.around(path, _RADIUS, *shape)
+                corridor = Corridor.around(path, self._radius(max(shape), is_last), *shape)
             for _ in range(_REFITS if corridor is None and not self.is_embedded else 1):
-                both = (a, b) if self.is_embedded else fit_metric(a, b, path, self.ends == "whole")[0].apply(a, b)
+                both = (a, b) if self.is_embedded else fit_metric(a, b, path, self._levels(a))[0].apply(a, b)
                 path = self._warp(*both, pooling, path, None if is_last and self.band is not None else corridor)
             earlier = shape
         assert path is not None
@@ -70,6 +71,16 @@ class Search:
             return seen
         return np.hstack([seen, changes(seen, (self.rate or 0) / pooling)])
 
+    def _radius(self, rows: int, is_last: bool) -> int:
+        """Of the corridor. Where nothing changes for long, the cheapest path strays far, so the last one is wide."""
+        if not is_last or self.ends == "partial":
+            return _RADIUS
+        return int(np.clip(_LAST_CELLS / (4 * rows), _RADIUS, _WIDEST_RADIUS))
+
+    def _levels(self, seen: Floats) -> int:
+        """The channels that give the gain. A part of a recording says too little about it."""
+        return seen.shape[1] // 2 if self.ends == "whole" else 0
+
     def _first_path(self, x: Floats, y: Floats, pooling: float) -> Ints:
         """Of the paths that the first guesses give, the one along which the recordings share most."""
         if self.is_embedded:
@@ -77,9 +88,9 @@ class Search:
 
         def shared(path: Ints) -> float:
             frames = np.ptp(path, axis=0).min() if self.ends == "partial" else 1
-            return float(frames * fit_metric(x, y, path, self.ends == "whole")[1])
+            return float(frames * fit_metric(x, y, path, self._levels(x))[1])
 
-        guesses = first_guesses(x, y, self.ends == "whole")
+        guesses = first_guesses(x, y, self._levels(x))
         return max((self._warp(*guess.apply(x, y), pooling) for guess in guesses), key=shared)
 
     def _warp(

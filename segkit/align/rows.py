@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from segkit.align.glitches import without_glitches
 from segkit.align.models import Model
 from segkit.core.arrays import Floats, Ints
 from segkit.core.channels import in_one_order, in_order
+from segkit.core.errors import InputError
 from segkit.core.rates import Resampled, rate_of
-from segkit.core.recording import Recording, Series, same_dims
+from segkit.core.recording import Recording, Series
 
 _MOST_SHOWINGS = 8  # of one frame. Longer runs of equal frames are a pause
 _SAME_RATE = 0.05
@@ -57,7 +59,9 @@ class Rows:
 def common_rows(recordings: Sequence[Recording], model: Model | None) -> list[Rows]:
     """The recordings without repeated frames, at the model's rate or else the slowest of their own."""
     ordered = in_one_order([in_order(one, model.channels if model else None) for one in recordings])
-    same_dims([one.series for one in ordered])
+    for other in ordered[1:]:
+        if (dims := other.series.features.shape[1]) != (own := ordered[0].series.features.shape[1]):
+            raise InputError(f"{ordered[0].name} has {own} dimensions and {other.name} has {dims}; they must be equal")
     showings = [_showings(one.series.features) for one in ordered]
     rates = [rate and rate / count for rate, count in zip(map(rate_of, ordered), showings, strict=True)]
     common = (model.rate if model else None) or min(filter(None, rates), default=None)
@@ -66,7 +70,9 @@ def common_rows(recordings: Sequence[Recording], model: Model | None) -> list[Ro
         factor = common / rate if common and rate and abs(common / rate - 1) > _SAME_RATE else 1.0
         resampled = Resampled(recording, factor / count)
         features = resampled.series.features
-        found.append(Rows(recording, features if model else _floats(features), resampled.row_edges, common, model))
+        if not (model and model.kind == "pixels"):
+            features = without_glitches(features.astype(np.result_type(features, np.float32), copy=False))
+        found.append(Rows(recording, features, resampled.row_edges, common, model))
     return found
 
 
@@ -75,7 +81,3 @@ def _showings(features: Floats) -> int:
     runs = np.diff(np.flatnonzero((features[1:4000] != features[:-1][:3999]).any(axis=1)))
     usual = int(np.median(runs)) if len(runs) >= _MOST_SHOWINGS else 1
     return usual if 1 < usual <= _MOST_SHOWINGS and np.mean(runs == usual) > 0.8 else 1
-
-
-def _floats(features: np.ndarray) -> Floats:
-    return features.astype(np.result_type(features, np.float32), copy=False)

@@ -15,6 +15,7 @@ from segkit.align.warping.hard import path_within
 from segkit.core.arrays import Floats, Ints
 from segkit.core.errors import InputError
 from segkit.core.jit import compiled
+from segkit.core.notes import note
 from segkit.core.pooling import even_bounds, pooled_to
 from segkit.core.recording import Recording
 from segkit.core.segmentation import NO_LABEL, Segmentation
@@ -48,6 +49,8 @@ def occurrences(example: Rows, recording: Rows, threshold: float) -> list[Occurr
         raise InputError(
             f"{example.recording.name} is far longer than {recording.recording.name}. Give the example first"
         )
+    if len(x) > len(y):
+        note(f"the example, {example.recording.name}, is the longer of the two. It comes first")
     weights, finder = steadiness([x, y]).astype(y.dtype), _Finder(x, y, threshold)
     finder.search(weights, with_drift=True)
     finder.search(weights, with_drift=False)

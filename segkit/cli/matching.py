@@ -35,6 +35,8 @@ class MatchOptions:
         """The options of `align.pair` that these stand for."""
         from segkit.align.models import load
 
+        if self.activity and not self.model:
+            raise UsageError("--activity chooses among the models in a file, so it needs --model")
         model = load(self.model, self.activity) if self.model else None
         own = {name: value for name, value in vars(self).items() if name != "activity"}
         return own | {"model": model} | vars(loader_of(reading, model.encoder if model else None, choice).options)
@@ -76,7 +78,7 @@ def transfer(
     reading: ReadOptions,
     choice: LabelChoice,
 ) -> None:
-    """Carry one recording's segments onto others. Those that do not match it get none."""
+    """Carry one recording's segments onto others. Those that do not match it are labelled `unknown`."""
     from segkit import align
     from segkit.finding import find_inputs
     from segkit.formats.labels.segment_files import Annotation

@@ -23,7 +23,9 @@ def common_length(name: str, frames: int, labelled: int, strictly: bool = False)
     if abs(frames - labelled) > allowed:
         advice = "Check that the two files belong together"
         if frames > labelled:
-            advice += ", and that an unlabelled end is marked as background or, in a score, passed as --partial"
+            advice += (
+                ", and that an unlabelled end is marked as background or, for `segkit score` only, passed as --partial"
+            )
         if frames > 4 * labelled:
             advice += ". If its whole numbers are seconds, pass --unit seconds"
         raise InputError(f"{name}: {frames} frames but {labelled} labels, a mismatch of more than {allowed}. {advice}")

@@ -16,7 +16,8 @@ from segkit.experiments.intervals import middle_95, resampled_scores
 from segkit.experiments.scoring import stored_as, summaries
 from segkit.experiments.tasks import TASKS
 from segkit.formats.files import natural
-from segkit.store.records import Run, Summary
+from segkit.metrics.protocols import BY_NAME
+from segkit.store.records import RECORDED, Run, Summary
 from segkit.store.store import Store
 
 _VARIANTS = ("clusterers", "learners")
@@ -83,6 +84,8 @@ def compare(
         TASKS[run.task].gives_segments for run in chosen
     ):  # alignment runs have no segments to score again
         chosen = [run for run in chosen if TASKS[run.task].gives_segments]
+    if protocol:
+        _note_other_matching(chosen, protocol)
     scores = summaries(store, chosen, protocol)
     rows = _group(chosen, scores, protocol, "seed" in by)
     if "clusterer" in wanted:
@@ -98,6 +101,17 @@ def compare(
     for panel in panels.values():
         _rank(store, panel, comparison.ranked_by(panel[0]), per_activity)
     return comparison
+
+
+def _note_other_matching(runs: Sequence[Run], protocol: str) -> None:
+    """Say so if predictions that carry the true names are matched anew, or stand beside clusters that were matched."""
+    segmenting = [run for run in runs if TASKS[run.task].gives_segments]
+    named = [run for run in segmenting if run.params["protocol"] == BY_NAME and run.params.get("method") == RECORDED]
+    tools = ", ".join(dict.fromkeys(run.variants[0] for run in named))
+    if named and protocol != BY_NAME:
+        note(f"protocol {protocol} matches the names of {tools} anew, which hides any confusion between them")
+    elif named and len(named) < len(segmenting):
+        note(f"{tools} is compared by name, while clusters are first matched with the truth, which favours them")
 
 
 def _choose(store: Store, by: Sequence[str], where: dict[str, list[str]], ids: Collection[int] | None) -> list[Run]:

@@ -41,6 +41,8 @@ class LabelSet:
     def of(cls, given: Any, options: LabelOptions | None = None) -> "LabelSet":
         if isinstance(given, Mapping):
             return cls("the dictionary", {str(name): _fixed(one) for name, one in given.items()}, {})
+        if isinstance(given, list | tuple) and given and isinstance(given[0], Segmentation | list | tuple | np.ndarray):
+            return cls("the list", {str(place): _fixed(one) for place, one in enumerate(given)}, {})
         if not isinstance(given, str | os.PathLike):
             return cls("the labels", {"the recording": _fixed(given)}, {}, is_single=True)
         path = Path(given)
@@ -81,9 +83,9 @@ class LabelSet:
             pairs = {name: truth._own_name_of(name) for name in self.recordings}
         if len(set(pairs.values())) < len(pairs):
             raise InputError(f"{self.source}: two predictions are named like one recording in {truth.source}")
-        if not self.is_single and (spare := sorted(truth.recordings.keys() - pairs.values())):
+        if spare := sorted(truth.recordings.keys() - pairs.values()):
             problem = f"{len(spare)} of the {len(truth.recordings)} recordings in {truth.source} have no prediction"
-            if not only_predicted:
+            if not (only_predicted or self.is_single):
                 raise InputError(f"{problem}, such as '{spare[0]}'. Pass --only-predicted to score the others alone")
             note(f"{problem}, and are not scored")
         return [
@@ -93,7 +95,7 @@ class LabelSet:
 
     def _own_name_of(self, name: str) -> str:
         if (found := self.find(name)) is None:
-            raise InputError(f"{self.source} has no single recording called '{Path(name).name}'. Give the two one name")
+            raise InputError(f"'{Path(name).name}' has no truth: {self.source} has no single recording of that name")
         return found
 
 
@@ -102,6 +104,8 @@ def _from_file(opened: Callable[[Path], LabelFile], path: Path, target: Target) 
 
 
 def _fixed(given: Any) -> Placer:
+    if hasattr(given, "columns") and list(given.columns)[:1] == ["label"]:  # from `to_frame(per_frame=True)`
+        given = given["label"]
     found = given if isinstance(given, Segmentation) else given_labels(np.asarray(given, object))
     if found.names is None:  # so that numbers can be compared by name too
         numbers = np.unique(found.ids)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from segkit.core.clock import Clock
-from segkit.core.errors import InputError, UsageError
+from segkit.core.errors import InputError, UsageError, unknown
 from segkit.core.notes import collect_notes, note
 from segkit.core.pairing import common_length
 from segkit.core.segmentation import BACKGROUND, MISSING, NO_ACTION, NO_DATA, NO_LABEL, UNKNOWN, Segmentation
@@ -20,9 +20,9 @@ from segkit.formats.cells import is_number
 from segkit.formats.input_file import LabelOptions
 from segkit.formats.labels.spans import Target
 from segkit.metrics.matching import Case
+from segkit.metrics.protocols import BY_MATCHING, BY_NAME
 from segkit.metrics.protocols import protocol as find_protocol
 
-BY_NAME, BY_MATCHING = "mstcn", "tsa"
 _NOT_LABELLED = (UNKNOWN, MISSING, "?")
 
 Labels = str | os.PathLike[str] | Segmentation | Sequence[Any] | np.ndarray | Mapping[str, Any]
@@ -34,7 +34,7 @@ def score(
     protocol: str | None = None,
     *,
     fps: float | None = None,
-    background: str | None = None,
+    background: str | int | None = None,
     activity: str | None = None,
     partial: bool = False,
     only_predicted: bool = False,
@@ -43,8 +43,8 @@ def score(
     """Score predicted labels against true ones. Whatever was not predicted is wrong, or the call is refused.
 
     Args:
-        prediction: A label file or a folder of them, a Segmentation, a label for each frame, or a dictionary of
-            those last two by recording.
+        prediction: A label file or a folder of them, a Segmentation, a label for each frame, or a list or
+            dictionary of those last two by recording.
         truth: The same.
         protocol: Its name. Default: "mstcn", which compares names, if the prediction uses the true names; else "tsa",
             which matches clusters with classes.
@@ -63,14 +63,22 @@ def score(
     """
     if protocol:
         find_protocol(protocol)
+    background = None if background is None else str(background)
     predicted, true = (LabelSet.of(given, LabelOptions(**options)) for given in (prediction, truth))
     reading = _Reading(None if fps is None else Clock(fps), partial)
     cases = [
         Case(*reading.both(place, found, expected), _activity(place, activity), background)
         for place, found, expected in predicted.paired_with(true, only_predicted)
     ]
+    true_classes = _classes(cases)[1]
+    if background is not None and background.casefold() not in true_classes:
+        raise unknown("background", background, sorted(true_classes))
+    if not partial and true_classes & {UNKNOWN, "?"}:
+        note("the true labels `unknown` and `?` are scored as a class. To leave those frames out, pass --partial")
     name = chosen_protocol(protocol, cases)
     rules = find_protocol(name)
+    if background is not None and rules.background == find_protocol(BY_MATCHING).background:
+        note(f"protocol {name} scores the background like any class; cte and asot set it apart")
     if rules.background == "pinned":
         cases = [replace(case, prediction=with_background(case.prediction)) for case in cases]
     scores = {metric: values.mean for metric, values in rules.score(cases).items()}
@@ -85,7 +93,7 @@ def chosen_protocol(asked: str | None, cases: Sequence[Case]) -> str:
         note(f"protocol {asked} compares labels by name, and no predicted name is a true one. Try --protocol tsa")
     elif asked and find_protocol(asked).scope != "names" and has_true_names:
         note(f"protocol {asked} matches the predicted names anew, which hides any confusion between them")
-    elif not asked and not has_true_names and predicted <= true:
+    elif not asked and not has_true_names and shared:
         note(f"the predicted numbers are taken for clusters. If they are the true classes', pass --protocol {BY_NAME}")
     return asked or (BY_NAME if has_true_names else BY_MATCHING)
 
@@ -104,7 +112,8 @@ def against(name: str, found: Segmentation, truth: Segmentation) -> tuple[Segmen
         note(f"{Path(name).name}: {text}")
     found, truth = found.head(length), truth.head(length)
     is_absent = _covered_by(found.uncovered, length) & ~_called(truth, (BACKGROUND,))
-    is_absent |= _called(found, (MISSING,)) & ~_called(truth, (MISSING,))
+    for abstention in (MISSING, UNKNOWN):
+        is_absent |= _called(found, (abstention,)) & ~_called(truth, (abstention,))
     return _relabelled(found, is_absent, NO_DATA), truth
 
 

@@ -14,13 +14,13 @@ from segkit.core.segmentation import Segmentation
 from segkit.datasets.survey import load_checked
 from segkit.experiments.data import Data
 from segkit.experiments.label_sets import LabelSet
-from segkit.experiments.outside import BY_NAME, against, chosen_protocol, uses_true_names, with_background
+from segkit.experiments.outside import against, chosen_protocol, uses_true_names, with_background
 from segkit.experiments.scoring import finish
 from segkit.experiments.segmenting import classes_of
 from segkit.experiments.settings import SELECTION, resolve
 from segkit.formats.labels.spans import Target
 from segkit.metrics.matching import Case
-from segkit.metrics.protocols import protocol
+from segkit.metrics.protocols import BY_NAME, protocol
 from segkit.store.records import RECORDED, Outcome
 from segkit.store.store import Store
 

@@ -11,6 +11,9 @@ from segkit.metrics import frames, sampled, segments
 from segkit.metrics.matching import BackgroundRule, Case, Matched, match
 from segkit.metrics.values import Share, Values
 
+BY_NAME, BY_MATCHING = "mstcn", "tsa"
+"""The usual protocols for predictions that carry the true names, and for clusters."""
+
 Metric = Callable[[Sequence[Matched]], list[Share]]
 
 

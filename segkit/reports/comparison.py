@@ -79,7 +79,7 @@ def comparison_grid(comparison: Comparison, title: str = "") -> Grid:
         f"Gap: {ranked} minus the best on the same data and protocol, with a 95 % interval from resampling "
         f"{_counted([row.recordings for row in rows], 'recording')} and {_counted(seeds, 'seed')}"
         + ("; with one seed, it leaves out the chance in seeds." if 1 in seeds else "."),
-        *[f"No method beats the baseline {name}." for name in dict.fromkeys(map(_beater, rows)) if name],
+        *dict.fromkeys(_beaten(row, is_alone=len({one.panel for one in rows}) == 1) for row in rows if row.beaten_by),
         *([f"These differ between rows too: {', '.join(rest)}."] if rest else []),
     ]
     variant = " or ".join(dict.fromkeys(TASKS[row.params["task"]].variant for row in rows))
@@ -163,6 +163,11 @@ def _gap(row: Row, places: int) -> Figure | None:
         return Figure("best" + f", but below {_beater(row)}" * bool(row.beaten_by)) if row.best else None
     gap, low, high = (f"{value:+.{places}f}" for value in row.gap)
     return Figure(f"{gap} ({low}, {high})")
+
+
+def _beaten(row: Row, is_alone: bool) -> str:
+    where = "" if is_alone else f" on {row.params['dataset']} under {row.params['protocol']}"
+    return f"No method beats the baseline {_beater(row)}{where}."
 
 
 def _beater(row: Row) -> str | None:

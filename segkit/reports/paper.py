@@ -16,6 +16,12 @@ def paper_records(comparison: Comparison, metrics: Sequence[str] = ()) -> list[d
     """A record for each method, dataset and metric. `best` is among all rows of its column, baselines too."""
     panels = panels_of(comparison, shown_rows(comparison))
     keys = dict.fromkeys(key for rows in panels.values() for key in telling_keys(comparison, rows)[0])
+    own = {_method(row, list(keys)) for rows in panels.values() for row in rows if not _is_recorded(row)}
+
+    def name_of(row: Row) -> str:
+        name = _method(row, list(keys))
+        return f"{name} (recorded)" if _is_recorded(row) and name in own else name
+
     records = []
     for dataset, rows in panels.items():
         for metric in metrics or TASKS[rows[0].params["task"]].headlines:
@@ -24,7 +30,7 @@ def paper_records(comparison: Comparison, metrics: Sequence[str] = ()) -> list[d
             shown = [round(row.mean[metric], digits(metric)) if metric in row.mean else None for row in rows]
             highest = max(value for value in shown if value is not None)
             records += [
-                {"method": _method(row, list(keys)), "dataset": dataset, "metric": metric, "mean": row.mean.get(metric)}
+                {"method": name_of(row), "dataset": dataset, "metric": metric, "mean": row.mean.get(metric)}
                 | {"std": row.spread.get(metric), "best": value == highest, "baseline": row.baseline}
                 | {"seeds": len(row.runs), "recordings": row.recordings, "protocol": row.params["protocol"]}
                 for row, value in zip(rows, shown, strict=True)
@@ -50,6 +56,10 @@ def paper_grid(records: Sequence[dict[str, Any]]) -> Grid:
     ]
     titles, groups = [metric_title(metric) for _, metric in columns], [dataset for dataset, _ in columns]
     return Grid(["method", *titles], rows, footnotes=footnotes, groups=["", *groups])
+
+
+def _is_recorded(row: Row) -> bool:
+    return not row.baseline and row.params.get("method") == RECORDED
 
 
 def _method(row: Row, keys: Sequence[str]) -> str:

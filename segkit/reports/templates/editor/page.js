@@ -172,7 +172,7 @@ addEventListener("keydown", event => {
   const [key, target] = [keyOf(event), event.target];
   if (byId("question").open || !editor.view || event.isComposing) return;
   if (key === "Escape") timeline.cancel();
-  if (target.matches("input, select")) {
+  if (target.matches("input, select") && !target.closest("dialog")) { // Firefox leaves the focus in a closed one a while
     const discards = key === "Escape" || (key === "Control+z" && target.dataset.isTyped);
     if (discards) delete target.dataset.isTyped;
     if (discards || (key === "Enter" && target.matches("input"))) return event.preventDefault(), target.blur();
