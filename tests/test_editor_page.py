@@ -133,6 +133,17 @@ def test_merging_asks_and_letter_case_makes_no_new_label(page):
         page.wait_for_function(f"!question.open && segkit.editor.segments[2].label === '{label}'")
 
 
+def test_typing_replaces_a_label_however_soon_after_a_move_it_starts(page):
+    take_page(page)
+    page.evaluate("""async () => {
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true }));
+        label.select();
+        await new Promise(requestAnimationFrame);
+    }""")
+    page.keyboard.type("run\n")
+    assert [label for *_, label in shown(page)] == ["0", "run", "2"]
+
+
 def test_a_page_alone_keeps_its_edits_and_opens_a_saved_file(page):
     take_page(page)
     enter(page, "end", 55)

@@ -71,7 +71,7 @@ function draw() {
   if (!editor.view) return;
   const segment = editor.segments[editor.current];
   const fields = { frame: player.frame, start: segment.start, end: segment.end, label: segment.label, recording: editor.recording };
-  for (const [id, value] of Object.entries(fields)) if (!byId(id).dataset.isTyped && byId(id).value !== `${value}`) byId(id).value = value;
+  for (const [id, value] of Object.entries(fields)) fill(byId(id), `${value}`);
   byId("time").textContent = editor.clock ? stamp(editor.clock.seconds(player.frame), 3) : "";
   byId("play").firstChild.textContent = player.playing ? "Pause" : "Play";
   byId("confirm").ariaPressed = Boolean(segment.confirmed);
@@ -80,6 +80,13 @@ function draw() {
   if (shownLabels !== JSON.stringify([...editor.keys])) drawLabels();
   timeline.draw();
   list.draw();
+}
+
+/** Leaves what is being typed alone. A field that was just entered stays selected, so that typing replaces its text. */
+function fill(field, text) {
+  if (field.dataset.isTyped || field.value === text) return;
+  field.value = text;
+  if (field === document.activeElement && field.matches("input")) field.select();
 }
 
 function drawLabels() {
