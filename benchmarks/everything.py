@@ -14,6 +14,7 @@ FUNCTIONS = {  # x and y have 1,000 or 10,000 frames; a and b a third as many; m
     "segment(x, 8)": ("segkit.segment(x, 8)", "from finch import FINCH; FINCH(x, req_clust=8, verbose=False)"),
     "segment(x)": ("segkit.segment(x)", None),
     "segment_together(many)": ("segkit.segment_together(many)", None),
+    "align.pair(x, y)": ("align.pair(x, y)", None),
     "align.dtw(a, b)": ("align.dtw(a, b)", "from tslearn.metrics import dtw_path; dtw_path(a, b)"),
     "align.soft_dtw(a, b)": ("align.soft_dtw(a, b)", "from tslearn.metrics import soft_dtw; soft_dtw(a, b, 0.1)"),
     "align.soft_alignment(a, b)": (
@@ -42,10 +43,10 @@ COMMANDS = [
     "summary set/groundTruth",
     "segment film.mp4 --encoder light -o page.html", "extract film.mp4 -o features", f"datasets check {DATA}",
     f"train {DATA}", f"sweep {DATA} --vary window=20,50", f"study kernels {DATA} --seeds 1", "runs rerun 1",
-    "compare --by window", "runs list", "runs show 1", "runs diff 1 2", "runs export 1 -o exported",
+    "compare --by window", "table", "runs list", "runs show 1", "runs diff 1 2", "runs export 1 -o exported",
     "score exported set/groundTruth", "plot 1", "report -o report.html", "runs delete 2 --yes",
     f"align train {DATA} -o model", "align pair x.npy y.npy", "align transfer x.npy y.npy --labels x.txt",
-    "align average set -o mean.npy",
+    "align find part.npy x.npy", "align timing x.npy y.npy --labels x.txt", "align average set -o mean.npy",
 ]  # fmt: skip
 
 
@@ -66,6 +67,7 @@ for scale in (1, 10):
         os.environ |= {"SEGKIT_DB": str(folder / "runs.db"), "SEGKIT_CACHE": str(folder / "cache")}
         (x, labels), (y, _) = made_up(1000 * scale), made_up(1000 * scale, seed=1)
         np.save("x.npy", x), np.save("y.npy", y), np.savetxt("x.csv", x, "%.6f", ","), np.savetxt("x.txt", labels, "%d")
+        np.save("part.npy", x[::10][:100])
         write_set(folder / "set", 4 * scale, 300), film(folder / "film.mp4", 3 * scale, (320, 240))
         for line, row in commands.items():
             seconds, megabytes = measure([*SEGKIT, *line.split()])
