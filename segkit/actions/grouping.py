@@ -69,7 +69,7 @@ class Cutter:
     def __init__(self, tiles: Sequence[Tile], evidence: Evidence, shortest: int, most: int) -> None:
         self.tiles, self.evidence, self.most, settings = tiles, evidence, most, evidence.settings
         # The priors are measured in the gain of a typical segment, or less the cleaner the signal is.
-        unit = min(evidence.curve[:7].sum() / 8, settings.prior_cap * evidence.chance)
+        unit = min(float(evidence.curve[:7].sum()) / 8, settings.prior_cap * evidence.chance)
         unit /= max(1, evidence.clarity / (2 * settings.clean))
         self._partitions = [Partitions(_with_priors(tile, unit, shortest, settings), most) for tile in tiles]
 
@@ -187,7 +187,7 @@ def k_actions(cutter: Cutter, k: int, fewest: int) -> tuple[Pieces, Ints]:
     totals = np.geomspace(least, max(least, most), 7 if tiles == 1 else 3).round().astype(int).tolist()
     if tiles == 1:
         totals += [least + 1, least + 2, max(least, evidence.cuts + 1)]
-    typical = evidence.curve[: max(1, k - 1)].sum() / k
+    typical = float(evidence.curve[: max(1, k - 1)].sum()) / k
     change = max(min(settings.return_price * typical, 1.5 * evidence.price), 2 * _least_halving(evidence))
     tolerance = settings.same_given * (1 + _FEW_DIMENSIONS / evidence.dimensions)
 

@@ -52,7 +52,7 @@ def ordered_actions(search: Discovery, k: int) -> Actions:
     count = min(MOST_PIECES, max((6 if starts_anywhere else 3) * k, evidence.cuts + 1))
     cutter = Cutter(tiles, evidence, search.shortest, count)
     pieces = cutter.into([count] * len(tiles))
-    unit = max(evidence.price, settings.return_price * evidence.curve[: k - 1].sum() / k)
+    unit = max(evidence.price, settings.return_price * float(evidence.curve[: k - 1].sum()) / k)
     tried = (_improved(pieces, means, unit, starts_anywhere) for means in _guesses(cutter, k, starts_anywhere))
     worth, labels = max(tried, key=lambda guess: guess[0], default=(-np.inf, np.empty(0, np.int64)))
     if worth == -np.inf:

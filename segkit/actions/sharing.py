@@ -108,7 +108,7 @@ def needs_centring(recordings: Sequence[Tile], settings: Settings) -> bool:
     stretches = [even_means(one.rows, _STRETCHES) for one in some]
     owners = np.repeat(np.arange(len(some)), _STRETCHES)
 
-    def distance_to_others(means: list[Floats]) -> float:
+    def distance_to_others(means: Sequence[Floats]) -> float:
         distances = np.where(owners[:, None] == owners, np.inf, squared_distances(np.concatenate(means)))
         return float(np.sqrt(np.median(distances.min(axis=1))))
 

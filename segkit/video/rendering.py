@@ -107,7 +107,7 @@ def _write(path: Path, pictures: Iterable[np.ndarray], clock: Clock, first: int 
         for i, picture in enumerate(pictures):
             even = np.ascontiguousarray(picture[: len(picture) // 2 * 2, : picture.shape[1] // 2 * 2])  # as H.264 needs
             if i == 0:
-                stream.height, stream.width = even.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = even.shape[:2]
             frame = av.VideoFrame.from_ndarray(even, "rgb24")
             frame.pts = round(_TICKS * float(clock.seconds(first + i) - clock.seconds(first)))
             frame.time_base = Fraction(1, _TICKS)

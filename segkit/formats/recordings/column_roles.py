@@ -122,7 +122,7 @@ def _only_rises(column: Column, is_last: bool) -> bool:
         return False
     known = _known(column)
     steps = np.diff(known)
-    return len(steps) > 2 and steps.min() > 0 and (not is_last or (_is_even(steps) and is_whole(known)))
+    return len(steps) > 2 and bool(steps.min() > 0) and (not is_last or (_is_even(steps) and is_whole(known)))
 
 
 def _is_pandas_index(column: Column, columns: Sequence[Column]) -> bool:
