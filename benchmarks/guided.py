@@ -39,7 +39,7 @@ def right(group, known, scored=None):
 
 def every_fifth(name):
     known = [[take.truth if i % 5 == 0 else 0 * take.truth - 1 for i, take in enumerate(g)] for g in activities(name)]
-    return float(np.mean(np.concatenate(list(map(right, activities(name), known)))))
+    return float(np.mean(np.concatenate(list(map(right, activities(name), known, strict=True)))))
 
 
 def first_third(name):

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Iterator
 
 import segkit
@@ -36,7 +37,11 @@ def described(thing: object) -> str:
 
 
 def signature(function: object) -> str:
-    parameters = [one for name, one in inspect.signature(function).parameters.items() if name != "self"]
+    parameters = [
+        one
+        for name, one in inspect.signature(function, annotation_format=Format.STRING).parameters.items()
+        if name != "self"
+    ]
     bare = str(inspect.Signature([one.replace(annotation=one.empty) for one in parameters]))
     return bare.replace("<built-in function print>", "print")
 

@@ -102,7 +102,7 @@ def segment_recordings(
     return None, [recording.in_source_frames(rows) for recording, rows in zip(recordings, found, strict=True)]
 
 
-def clusterer_of(request: Request) -> "Component":
+def clusterer_of(request: Request) -> Component:
     """The clusterer that the request names or holds."""
     from segkit.registry.building import Component, build
 

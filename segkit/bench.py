@@ -53,7 +53,7 @@ class Bench(bench.Bench):
         with Store(self.db, create=True) as store:
             return scoring.result(store, record(store, labels, name, params))
 
-    def compare(self, by: Keys = (), where: Where = None, **options: Any) -> "DataFrame":
+    def compare(self, by: Keys = (), where: Where = None, **options: Any) -> DataFrame:
         """Tabulate the complete runs, averaging over seeds and nothing else.
 
         Args:
@@ -99,7 +99,7 @@ class Bench(bench.Bench):
         """The cells of `table`, as a record each."""
         return paper_records(self.comparison((), where, protocol=protocol), _keys(metrics))
 
-    def runs(self) -> "DataFrame":
+    def runs(self) -> DataFrame:
         """A row for each run, with its id in `run`, its status, and a column for each parameter."""
         return _frame([{**run_json(run), **run.params} for run in self.listed()[0]])
 
@@ -122,7 +122,7 @@ class Bench(bench.Bench):
         with Store(self.db) as store:
             return scoring.result(store, run, protocol)
 
-    def per_recording(self, run: int, protocol: str | None = None) -> "DataFrame":
+    def per_recording(self, run: int, protocol: str | None = None) -> DataFrame:
         """A row for each recording and clusterer of a run, with every metric. The arguments are those of `result`."""
         return _frame(self.recording_records(run, protocol))
 
@@ -220,7 +220,7 @@ def _keys(keys: Keys) -> list[str]:
     return [tidy_key(key) for key in (keys.split(",") if isinstance(keys, str) else keys) if key.strip()]
 
 
-def _frame(records: Sequence[Mapping[str, Any]]) -> "DataFrame":
+def _frame(records: Sequence[Mapping[str, Any]]) -> DataFrame:
     import pandas
 
     return pandas.DataFrame(records)

@@ -45,7 +45,7 @@ class Guidance:
         rest: str | None,
         steps: Sequence[str] | None,
         options: LabelOptions | None = None,
-    ) -> "Guidance":
+    ) -> Guidance:
         """Read and check the labels.
 
         Args:

@@ -57,7 +57,7 @@ class Model:
     @classmethod
     def fit(
         cls, recordings: Sequence[Recording], request: Request, label_options: LabelOptions | None = None
-    ) -> tuple["Model", list[Segmentation]]:
+    ) -> tuple[Model, list[Segmentation]]:
         """The model of the recordings, and what it makes of each. `label_options` choose within a label file."""
         recordings = in_one_order(recordings)
         rate, many = slowest_rate(recordings), at_one_rate(recordings)
@@ -99,7 +99,7 @@ class Model:
         found = self.fitted.predict(resampled.series.features, _shortest(resampled, request))
         return replace(resampled.in_source_frames(found), names=self.names)
 
-    def reading_as(self, loader: Loader) -> "Model":
+    def reading_as(self, loader: Loader) -> Model:
         """The model, remembering that its videos were encoded by that loader."""
         return replace(self, encoding=loader.encoding)
 

@@ -54,7 +54,7 @@ class InputOptions(FileOptions):
             object.__setattr__(self, "encoder", build_encoder({"encoder": self.encoder}))
 
     @property
-    def loader(self) -> "Loader":
+    def loader(self) -> Loader:
         return Loader(self)
 
 

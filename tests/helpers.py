@@ -82,7 +82,6 @@ def film(path, lengths=(20, 30, 25), rate=25, milliseconds=None, rotation=0, cod
         # A fixed quantiser, as x264's own rate control gives other pixels from one run to the next.
         stream = container.add_stream(codec, rate, {"qp": "26"} if codec == "h264" else {}, width=80, height=48)
         if rotation:
-            pytest.importorskip("av", minversion="17.1", reason="older versions cannot write a rotation")
             stream.set_display_rotation(rotation)
         if milliseconds is not None:
             stream.codec_context.time_base = Fraction(1, 1000)

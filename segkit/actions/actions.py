@@ -29,7 +29,7 @@ class Actions:
     chain: Chain
 
     @classmethod
-    def fit(cls, tiles: Sequence[Tile], labels: Sequence[Ints], price: float, settings: Settings) -> "Actions":
+    def fit(cls, tiles: Sequence[Tile], labels: Sequence[Ints], price: float, settings: Settings) -> Actions:
         """Learn from a label for each row.
 
         Args:

@@ -31,7 +31,7 @@ class Chain:
     spread: Floats
 
     @classmethod
-    def fit(cls, paths: Sequence[tuple[Ints, Floats]], k: int, settings: Settings, sure: bool = False) -> "Chain":
+    def fit(cls, paths: Sequence[tuple[Ints, Floats]], k: int, settings: Settings, sure: bool = False) -> Chain:
         """Count transitions and measure durations.
 
         Args:
@@ -57,7 +57,7 @@ class Chain:
         return cls(moves[k, :k], moves[:k, :k] - settings.change, moves[:k, k], np.exp(medians), spread)
 
     @classmethod
-    def plain(cls, k: int, change: float) -> "Chain":
+    def plain(cls, k: int, change: float) -> Chain:
         """The chain that has no preference but for few changes, each of which costs `change`."""
         moves = np.where(np.eye(k, dtype=bool), -np.inf, -change)
         return cls(np.zeros(k), moves, np.zeros(k), np.ones(k), np.full(k, np.inf))

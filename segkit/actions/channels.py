@@ -30,7 +30,7 @@ class Channels:
     axes: Floats
 
     @classmethod
-    def fit(cls, many: Sequence[Floats], settings: Settings) -> "Channels":
+    def fit(cls, many: Sequence[Floats], settings: Settings) -> Channels:
         """Estimate the transform from a sample of the frames of all recordings."""
         before, frames, after = _sample_with_neighbours(many)
         centre = np.median(frames, axis=0)

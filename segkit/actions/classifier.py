@@ -34,7 +34,7 @@ class Context:
     weight: float
 
     @classmethod
-    def fit(cls, many: list[Floats], width: float) -> "Context":
+    def fit(cls, many: list[Floats], width: float) -> Context:
         """From the rows of each recording."""
         rows = np.concatenate([one[spread_out(len(one), _SAMPLE // len(many) + 1)] for one in many])
         centre = rows.mean(axis=0)

@@ -37,7 +37,7 @@ class Evidence:
     settings: Settings
 
     @classmethod
-    def of(cls, tiles: Sequence[Tile], settings: Settings, smoothness: float = 1.0, coarse: bool = False) -> "Evidence":
+    def of(cls, tiles: Sequence[Tile], settings: Settings, smoothness: float = 1.0, coarse: bool = False) -> Evidence:
         """Measure the tiles; with `coarse`, at half the resolution, which is four times as fast."""
         rows, variance = float(np.mean([len(tile) for tile in tiles])), np.mean([tile.variance for tile in tiles])
         most, floor = MOST_PIECES, 1e-6 * variance + 1e-12

@@ -48,7 +48,7 @@ class Tile:
         gains[lengths <= 0] = -np.inf
         return gains
 
-    def halved(self) -> "Tile":
+    def halved(self) -> Tile:
         """The tile with each two rows joined."""
         edges = np.append(np.arange(0, len(self), 2), len(self))
         sizes = np.diff(self.times[edges])

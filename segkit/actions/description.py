@@ -31,7 +31,7 @@ class Described:
         """Each row's length, relative to the mean."""
         return np.diff(self.edges) * (len(self.rows) / self.edges[-1])
 
-    def centred(self) -> "Described":
+    def centred(self) -> Described:
         """The recording without its mean row."""
         return Described(self.rows - self.rows.mean(axis=0), self.edges)
 
@@ -105,7 +105,7 @@ class Description:
     @classmethod
     def fit(
         cls, signals: Sequence[Floats], axes: Floats, span: float, settings: Settings
-    ) -> tuple["Description", list[Described]]:
+    ) -> tuple[Description, list[Described]]:
         """Learn the description from some recordings.
 
         Args:
@@ -148,7 +148,7 @@ class Description:
             pooling, {kind: replace(metrics[kind], weight=w) for kind, w in weights.items()}, smooth, blur
         ), described
 
-    def reweighed(self, factors: Sequence[float], many: Sequence[Described]) -> tuple["Description", list[Described]]:
+    def reweighed(self, factors: Sequence[float], many: Sequence[Described]) -> tuple[Description, list[Described]]:
         """The description, and recordings that it described, with the weight of each kind times its factor."""
         metrics = {
             kind: replace(metric, weight=metric.weight * factor)

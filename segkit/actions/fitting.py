@@ -48,7 +48,7 @@ def fit(
     actions = search.actions(k, finer=detail > 1)
     states = np.arange(len(actions.biases))
     model = ActionModel(observed.observer, actions, states, search.evidence.least_price)
-    found = list(map(model.segment, observed.signals, observed.described, shortest))
+    found = list(map(model.segment, observed.signals, observed.described, shortest, strict=True))
     labels = renumber(np.concatenate([*(one.ids for one in found), states]))[-len(states) :]
     return replace(model, labels=labels), [replace(one, ids=labels[one.ids]) for one in found]
 
@@ -75,7 +75,7 @@ def fit_steps(
     if len(search.tiles) > 1 and not search.whole:  # the spans start anywhere, and the recordings at the first step
         actions = from_the_start(actions, [one.tile() for one in observed.described])
     model = ActionModel(observed.observer, actions, np.arange(k), search.evidence.least_price)
-    found = list(map(model.segment, observed.signals, observed.described, shortest))
+    found = list(map(model.segment, observed.signals, observed.described, shortest, strict=True))
     skipped = np.concatenate([skips(k)[one.ids[:-1], one.ids[1:]] for one in found])
     if skipped.sum() > max(k, _MOST_SKIPPED * len(skipped)):
         note("many steps seem to be skipped, so they may not have been found. Label one cycle, and pass that as labels")

@@ -32,7 +32,7 @@ class Pieces:
     halving: Floats
 
     @classmethod
-    def of(cls, tiles: Sequence[Tile], cuts: list[Ints]) -> "Pieces":
+    def of(cls, tiles: Sequence[Tile], cuts: list[Ints]) -> Pieces:
         """The pieces of the tiles between those edges."""
         pairs = list(zip(tiles, cuts, strict=True))
         return cls(

@@ -49,7 +49,7 @@ def fit_guided(
     rows = [by_row(labels, one.edges) for labels, one in zip(known, described, strict=True)]
     classifier = _learned(described, rows, k, frames / observer.description.pooling.frames_per_row, ordered, settings)
     model = ActionModel(observer, classifier, np.arange(k), 0.0)
-    return model, list(map(model.segment, signals, described, shortest or [1] * len(many), known))
+    return model, list(map(model.segment, signals, described, shortest or [1] * len(many), known, strict=True))
 
 
 def _hold_the_same(known: Sequence[Ints], k: int) -> bool:

@@ -27,7 +27,7 @@ class Whitening:
     factors: Floats
 
     @classmethod
-    def fit(cls, noise: Floats, shrinkage: float) -> "Whitening":
+    def fit(cls, noise: Floats, shrinkage: float) -> Whitening:
         """From samples of the noise. `shrinkage` times their mean variance is added in every direction."""
         noise = noise[spread_out(len(noise), _MOST_DIFFERENCES)].astype(np.float64)
         floor = shrinkage * np.square(noise).sum() / noise.shape[1] + 1e-12
@@ -70,7 +70,7 @@ class Metric:
     @classmethod
     def fit(
         cls, many: Sequence[Floats], lag: int, width: int, shrinkage: float, equalise: bool, taming: float
-    ) -> tuple["Metric", float]:
+    ) -> tuple[Metric, float]:
         """Learn from the rows of some tiles.
 
         Args:

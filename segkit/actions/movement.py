@@ -75,7 +75,7 @@ class Kernels:
     whitening: Floats
 
     @classmethod
-    def fit(cls, many: Sequence[Sequence[Octave]], settings: Settings) -> "Kernels":
+    def fit(cls, many: Sequence[Sequence[Octave]], settings: Settings) -> Kernels:
         """Draw the kernels, always alike, and fit their thresholds to the octaves of some recordings."""
         rng, count = np.random.default_rng(0), settings.kernels
         channels = min(many[0][0].signal.shape[1], settings.kernel_components)

@@ -41,7 +41,7 @@ class Observed:
     @classmethod
     def of(
         cls, many: Sequence[Floats], settings: Settings, k: int | None = None, duration: float | None = None
-    ) -> "Observed":
+    ) -> Observed:
         """Fit an observer, at a time scale that has room for `k` actions, or suits segments of `duration` frames."""
         if len(many) > 1:
             settings = replace(settings, level_shrinkage=settings.shared_shrinkage)
@@ -63,7 +63,7 @@ class Observed:
             description, described = Description.fit(signals, channels.axes, look.span, settings)
         return cls(Observer(channels, drifts, description, False, settings), signals, described, look)
 
-    def centred(self) -> "Observed":
+    def centred(self) -> Observed:
         """The same without each recording's mean row."""
         observer = replace(self.observer, centred=True)
         return replace(self, observer=observer, described=[one.centred() for one in self.described])

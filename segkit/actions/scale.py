@@ -42,7 +42,7 @@ class Survey:
     cyclic: bool = False
 
     @classmethod
-    def of(cls, signal: Floats, axes: Floats, span: float, settings: Settings) -> "Survey":
+    def of(cls, signal: Floats, axes: Floats, span: float, settings: Settings) -> Survey:
         """Of the stretch of that many frames that varies as much as most do."""
         parts = tiles(len(signal), round(span))
         parts = [parts[i] for i in spread_out(len(parts), 15)]

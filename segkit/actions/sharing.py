@@ -36,7 +36,7 @@ class Matching:
     settings: Settings
 
     @classmethod
-    def of(cls, pieces: Pieces, k: int, settings: Settings) -> "Matching":
+    def of(cls, pieces: Pieces, k: int, settings: Settings) -> Matching:
         """From the pieces of tiles that are each a recording or a cycle, and have `k` actions in all."""
         weights = pieces.sizes / pieces.sizes.mean()
         rows = unit_rows(pieces.sums)

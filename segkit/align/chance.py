@@ -45,7 +45,7 @@ class Judge:
     limits: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, warp: Warp, tries: float = 1, around: Floats | None = None) -> "Judge":
+    def of(cls, x: Floats, y: Floats, warp: Warp, tries: float = 1, around: Floats | None = None) -> Judge:
         """For x and y, which `warp` aligns from end to end.
 
         y is the best of that many `tries`. If it was found in a longer recording, `around`, luck is measured there.

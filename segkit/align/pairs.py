@@ -54,11 +54,11 @@ class Matching:
             return self.min_match
         return 0.0 if self.model and not self.model.tells_apart else BY_CHANCE
 
-    def pair(self, first: Recording, second: Recording) -> "Pairing":
+    def pair(self, first: Recording, second: Recording) -> Pairing:
         ours, theirs = common_rows([first, second], self.model)
         return self.pair_rows(ours, theirs)
 
-    def pair_rows(self, first: Rows, second: Rows, kept: Ints | None = None) -> "Pairing":
+    def pair_rows(self, first: Rows, second: Rows, kept: Ints | None = None) -> Pairing:
         """The same for recordings at one rate. Only the second's rows in `kept` are matched, by default all."""
         x, y = first.aligned, second.aligned if kept is None else second.aligned[kept]
         ends: Ends = "within" if self.subsequence else "partial" if self.partial else "whole"

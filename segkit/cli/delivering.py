@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from segkit.reports.exports import Destination
 
 
-def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> "Destination | None":
+def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequence[Path] = ()) -> Destination | None:
     from segkit.formats.files import check_writable
     from segkit.reading import is_video_source
     from segkit.reports.exports import Destination
@@ -29,9 +29,7 @@ def destination(export: ExportOptions, files: Mapping[str, Path], others: Sequen
     return Destination.of(export.output, export.kind, list(files), export.force, inputs) if export.output else None
 
 
-def deliver(
-    found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None", uncertain: int = 0
-) -> None:
+def deliver(found: Sequence[Annotation], export: ExportOptions, where: Destination | None, uncertain: int = 0) -> None:
     """Print the segments and write them, so that if either fails, as a closed pipe does, the other is still done."""
     try:
         if uncertain:
@@ -42,7 +40,7 @@ def deliver(
         write_all(found, export, where)
 
 
-def write_all(found: Sequence["Annotation"], export: ExportOptions, where: "Destination | None") -> None:
+def write_all(found: Sequence[Annotation], export: ExportOptions, where: Destination | None) -> None:
     """Write the files and clips that were asked for."""
     from segkit.video.rendering import write_clips
 
@@ -53,7 +51,7 @@ def write_all(found: Sequence["Annotation"], export: ExportOptions, where: "Dest
             tell_written(write_clips(one.media, one.segmentation, export.clips, one.name, export.force))
 
 
-def tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:
+def tell_absent(found: Sequence[Annotation], steps: Sequence[str]) -> None:
     from segkit.summaries import cycles
 
     for row in cycles({one.name: one.segmentation for one in found}, steps):
@@ -61,7 +59,7 @@ def tell_absent(found: Sequence["Annotation"], steps: Sequence[str]) -> None:
             tell(f"note: {row['name']}, cycle {row['cycle']}: absent: {', '.join(row['skipped'])}")
 
 
-def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count: int) -> None:
+def _print_uncertain(found: Sequence[Annotation], export: ExportOptions, count: int) -> None:
     from segkit.formats.labels.segment_files import segment_record
 
     doubtful = [(one.name, segment) for one in found for segment in one.segmentation.least_certain(count)]
@@ -71,7 +69,7 @@ def _print_uncertain(found: Sequence["Annotation"], export: ExportOptions, count
     show(export.form, rows, Grid(columns, [[row.get(key) for key in columns] for row in rows], "To label next"))
 
 
-def _print(found: Sequence["Annotation"], export: ExportOptions) -> None:
+def _print(found: Sequence[Annotation], export: ExportOptions) -> None:
     from segkit.formats.labels.segment_files import annotation_records, segment_rows
     from segkit.reports.style import palette
     from segkit.reports.timeline import segment_grid, timeline

@@ -89,7 +89,11 @@ def transfer(
     options = match.arguments(reading, choice)
     loader = InputOptions(**{name: options[name] for name in options.keys() - vars(match).keys()}).loader
     others = [replace(loader.read(path), name=name) for name, path in files.items()]
-    deliver(list(map(Annotation.of, others, align.transfer(reference, labels, others, **options))), export, where)
+    deliver(
+        list(map(Annotation.of, others, align.transfer(reference, labels, others, **options), strict=True)),
+        export,
+        where,
+    )
 
 
 @grouped

@@ -55,7 +55,7 @@ def tell_written(paths: Sequence[object]) -> None:
     tell(f"wrote {paths[0]}" + f" and {len(paths) - 1} more" * (len(paths) > 1))
 
 
-def console() -> "Console":
+def console() -> Console:
     from rich.console import Console
 
     return Console(width=None if sys.stdout.isatty() else 400, highlight=False)

@@ -33,7 +33,7 @@ class SegmentOptions:
     steps: Annotated[str | None, text("A,B,C", "The steps in their order, done once or over and over.")] = None
     clusterer: Annotated[str | None, text("NAME", "Run this clusterer; `segkit plugins` lists them.")] = None
 
-    def request(self, reading: ReadOptions) -> "Request":
+    def request(self, reading: ReadOptions) -> Request:
         """What these options ask for. The clusterer's own options are taken out of `reading.sets`."""
         from segkit.request import Request
 
@@ -95,7 +95,7 @@ def segment(
                 fitted, each = segment_recordings(recordings, request, loader.options)
             else:
                 each = [segment_recordings([recording], request)[1][0] for recording in recordings]
-            found += map(Annotation.of, recordings, each)
+            found += map(Annotation.of, recordings, each, strict=True)
         except InputError as error:  # the other inputs go on
             failed = True
             tell(f"error: {error}")
@@ -128,7 +128,7 @@ def extract(
 
 def loader_of(
     options: ReadOptions, encoding: Mapping[str, Any] | None = None, choice: LabelChoice | None = None
-) -> "Loader":
+) -> Loader:
     """The loader that the options describe. Videos are encoded by `encoding`, a model's, unless an encoder is named."""
     from segkit.reading import DEFAULT_ENCODER, loader_for
 

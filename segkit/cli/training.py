@@ -102,7 +102,7 @@ def train_once(params: dict[str, Any], where: BenchOptions, form: Format) -> Non
     show_result(result, form)
 
 
-def bench_of(where: BenchOptions, params: dict[str, Any]) -> "Bench":
+def bench_of(where: BenchOptions, params: dict[str, Any]) -> Bench:
     """The bench that the options describe. A config file may give `jobs` too, which is no parameter of a run."""
     from segkit.bench import Bench
     from segkit.registry.building import coerce
@@ -113,7 +113,7 @@ def bench_of(where: BenchOptions, params: dict[str, Any]) -> "Bench":
     return Bench(where.db, jobs if where.jobs is None else where.jobs, where.scheduler)
 
 
-def show_result(result: "Result", form: Format) -> None:
+def show_result(result: Result, form: Format) -> None:
     from segkit.reports.runs import grouped_notes, result_grid, result_json
 
     _tell_some([f"note: {text}" for text in grouped_notes(result.outcomes)], result.run.id)
@@ -123,7 +123,7 @@ def show_result(result: "Result", form: Format) -> None:
         raise typer.Exit(1)
 
 
-def _tell_failures(result: "Result") -> None:
+def _tell_failures(result: Result) -> None:
     if result.run.status == "collapsed":
         tell(f"error: the model of run {result.run.id} has collapsed, so `compare` leaves it out. Try other settings")
         return
@@ -144,7 +144,7 @@ def _tell_some(lines: Sequence[str], run: int) -> None:
         tell(f"... and {len(lines) - _MOST_TOLD} more: see `segkit runs show {run}`")
 
 
-def _show_tables(bench: "Bench", tables: list[tuple[str, list[int], list[str]]], form: Format) -> None:
+def _show_tables(bench: Bench, tables: list[tuple[str, list[int], list[str]]], form: Format) -> None:
     """A comparison for each title, of its runs by its keys; then whatever failed."""
     from segkit.experiments.comparing import compare
     from segkit.experiments.scoring import result, summaries

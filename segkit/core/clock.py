@@ -28,13 +28,13 @@ class Clock:
             raise UsageError(f"the frame rate must be a positive number, not {self.fps}")
 
     @classmethod
-    def from_times(cls, times: Floats) -> "Clock":
+    def from_times(cls, times: Floats) -> Clock:
         """The clock of two or more frames that start at the given increasing times."""
         step = float(np.median(np.diff(times)))
         return cls(1 / step, np.append(times, times[-1] + step))
 
     @classmethod
-    def from_marks(cls, frames: ArrayLike, seconds: ArrayLike) -> "Clock":
+    def from_marks(cls, frames: ArrayLike, seconds: ArrayLike) -> Clock:
         """The clock on which those increasing frames, from frame 0, start at those times, and that is even between."""
         frames, seconds = np.asarray(frames), np.asarray(seconds, dtype=float)
         edges = np.interp(np.arange(frames[-1] + 1), frames, seconds)

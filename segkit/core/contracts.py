@@ -17,7 +17,7 @@ Scope = Literal["recording", "activity", "any"]
 
 
 class Distance(Protocol):
-    def __call__(self, p: "Tensor", q: "Tensor") -> "Tensor":
+    def __call__(self, p: Tensor, q: Tensor) -> Tensor:
         """(batch, n) rows that sum to 1 -> (batch,), differentiably."""
 
 

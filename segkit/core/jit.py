@@ -1,22 +1,20 @@
 """The one way that segkit compiles a loop."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered so that loops vectorise, but infinities and NaN keep their meaning.
 _FLAGS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use, and cache the machine code on disk."""
     return cast(F, numba.njit(cache=True, **_FLAGS)(function))
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """The same for a loop that makes no array. Its slices then count no references, which costs as much as the work.
 
     numba has no public option for this, so a test checks that the private one still takes effect.

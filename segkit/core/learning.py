@@ -55,16 +55,14 @@ class MLP:
         self.weights, self.biases, self._activation = list(weights), list(biases), activation
 
     @classmethod
-    def drawn(
-        cls, sizes: Sequence[int], activation: Activation, rng: np.random.Generator, device: str = "cpu"
-    ) -> "MLP":
+    def drawn(cls, sizes: Sequence[int], activation: Activation, rng: np.random.Generator, device: str = "cpu") -> MLP:
         """With parameters as `torch.nn.Linear` draws them."""
         drawn = (rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs) for inputs, outputs in pairwise(sizes))
         layers = [torch.tensor(layer, dtype=torch.float32, device=device) for layer in drawn]
         return cls([layer[1:].clone() for layer in layers], [layer[0].clone() for layer in layers], activation)
 
     @classmethod
-    def stored(cls, arrays: Mapping[str, np.ndarray], name: str, activation: Activation) -> "MLP":
+    def stored(cls, arrays: Mapping[str, np.ndarray], name: str, activation: Activation) -> MLP:
         """The network whose `arrays` those are."""
         layers = range(sum(key.startswith(f"{name}.weight") for key in arrays))
         weights, biases = ([torch.tensor(arrays[f"{name}.{part}{i}"]) for i in layers] for part in ("weight", "bias"))

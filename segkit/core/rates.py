@@ -25,7 +25,7 @@ class Resampled:
     factor: float
 
     @classmethod
-    def at(cls, rate: float | None, recording: Recording) -> "Resampled":
+    def at(cls, rate: float | None, recording: Recording) -> Resampled:
         """At that many rows a second. It stays as it is if either rate is unknown, or the two are nearly the same."""
         own = rate_of(recording)
         return cls(recording, rate / own if rate and own and abs(rate / own - 1) > _SAME_RATE else 1.0)

@@ -22,7 +22,7 @@ class Series:
     frames: Ints
 
     @classmethod
-    def of(cls, features: ArrayLike, source: object = "features") -> "Series":
+    def of(cls, features: ArrayLike, source: object = "features") -> Series:
         """Checked features of consecutive frames. `source` names them in errors."""
         checked = as_features(features, source)
         return cls(checked, np.arange(len(checked)))

@@ -73,7 +73,7 @@ class Segmentation:
     """If the labels were carried over from a reference, how well the recording matches that, from 0 to 1."""
 
     @classmethod
-    def from_labels(cls, labels: ArrayLike, names: tuple[str, ...] | None = None) -> "Segmentation":
+    def from_labels(cls, labels: ArrayLike, names: tuple[str, ...] | None = None) -> Segmentation:
         """From one label a frame: integers are kept as ids, and text is numbered by first appearance."""
         labels = np.asarray(labels)
         starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
@@ -125,7 +125,7 @@ class Segmentation:
         doubtful = [segment for segment in self.segments if segment.expected_errors]
         return sorted(doubtful, key=lambda segment: -segment.expected_errors)[:count]
 
-    def without_empty(self) -> "Segmentation":
+    def without_empty(self) -> Segmentation:
         """Without the segments of no frames, and with neighbours of one label joined."""
         kept = np.flatnonzero(np.diff(self.bounds))
         kept = kept[np.append(True, np.diff(self.ids[kept]) != 0)]
@@ -143,14 +143,14 @@ class Segmentation:
         """
         resolve_name("segkit:save")(self, path, **options)  # the writers lie above this layer
 
-    def without_clock(self) -> "Segmentation":
+    def without_clock(self) -> Segmentation:
         return replace(self, clock=None)
 
-    def with_probability(self, each_frame: Floats) -> "Segmentation":
+    def with_probability(self, each_frame: Floats) -> Segmentation:
         """With each segment's probability as the mean of its frames'."""
         return replace(self, probability=np.add.reduceat(each_frame, self.bounds[:-1]) / np.diff(self.bounds))
 
-    def with_missing(self, spans: Sequence[tuple[int, int]]) -> "Segmentation":
+    def with_missing(self, spans: Sequence[tuple[int, int]]) -> Segmentation:
         """With those spans of frames labelled `missing`. Their boundaries are certain."""
         if not spans:
             return self
@@ -165,7 +165,7 @@ class Segmentation:
             probability = np.where(ids == NO_DATA, 1.0, self.probability[before])
         return replace(self, bounds=bounds, ids=ids, confidence=confidence, probability=probability).without_empty()
 
-    def to_frame(self, per_frame: bool = False) -> "pandas.DataFrame":
+    def to_frame(self, per_frame: bool = False) -> pandas.DataFrame:
         """The segments as a pandas DataFrame, with a column for each field of `Segment` that is known.
 
         Args:
@@ -180,7 +180,7 @@ class Segmentation:
         frames = frames.rename_axis("frame")
         return frames.assign(seconds=self.clock.seconds(frames.index)) if self.clock else frames
 
-    def head(self, frames: int) -> "Segmentation":
+    def head(self, frames: int) -> Segmentation:
         """The first `frames` frames."""
         kept = int(np.searchsorted(self.bounds[:-1], frames))
         confidence = None if self.confidence is None else self.confidence[: kept - 1]

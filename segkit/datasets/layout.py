@@ -58,7 +58,7 @@ class Layout:
         return {place: Path(place).name if stems[Path(place).name] == 1 else place for place in self.inputs}
 
     @cached_property
-    def labels(self) -> "LabelFolder":
+    def labels(self) -> LabelFolder:
         return LabelFolder(child(self.base, *_LABELS))
 
     def label_file(self, place: str) -> Path | None:

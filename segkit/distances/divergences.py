@@ -22,7 +22,7 @@ class Divergence(ABC):
     def with_gradients(self, p: Floats, q: Floats) -> Differentiated:
         """For (batch, n) rows."""
 
-    def __call__(self, p: "Tensor", q: "Tensor") -> "Tensor":
+    def __call__(self, p: Tensor, q: Tensor) -> Tensor:
         """The distances, with those gradients, for torch."""
         held = self.with_gradients(p.detach().cpu().numpy(), q.detach().cpu().numpy())
         distances, by_p, by_q = map(p.new_tensor, held)

@@ -38,7 +38,7 @@ class LabelSet:
     is_single: bool = False
 
     @classmethod
-    def of(cls, given: Any, options: LabelOptions | None = None) -> "LabelSet":
+    def of(cls, given: Any, options: LabelOptions | None = None) -> LabelSet:
         if isinstance(given, Mapping):
             return cls("the dictionary", {str(name): _fixed(one) for name, one in given.items()}, {})
         if isinstance(given, list | tuple) and given and isinstance(given[0], Segmentation | list | tuple | np.ndarray):
@@ -70,7 +70,7 @@ class LabelSet:
     def _indices(self) -> list[tuple[Names, list[str]]]:
         return [(Names(self.recordings), list(self.recordings)), (Names(self.aliases), list(self.aliases.values()))]
 
-    def paired_with(self, truth: "LabelSet", only_predicted: bool) -> list[tuple[str, Placer, Placer]]:
+    def paired_with(self, truth: LabelSet, only_predicted: bool) -> list[tuple[str, Placer, Placer]]:
         """For each of these predictions, the longer of its two names, and its predicted and its true labels."""
         if truth.is_single and (len(self.recordings) == 1):
             pairs = dict(zip(self.recordings, truth.recordings, strict=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from segkit.actions.fitting import estimate_k
 from segkit.clusterers.equal import Equal
@@ -15,7 +15,6 @@ from segkit.core.recording import Recording, Series
 from segkit.registry.building import Component, Params
 from segkit.store.records import Outcome
 
-T = TypeVar("T")
 BASELINE = Component("equal", Equal(), {})
 
 
@@ -92,7 +91,7 @@ class Unit:
             return len(classes_of(chosen[0])) if len(chosen) == 1 else max(1, len(actions_of(chosen)))
         return int(k)
 
-    def _once(self, key: object, work: Callable[..., T], *arguments: Any) -> T:
+    def _once[T](self, key: object, work: Callable[..., T], *arguments: Any) -> T:
         if key not in self._memory:
             with collect_notes() as notes:
                 self._memory[key] = (work(*arguments), notes)

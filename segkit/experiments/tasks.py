@@ -55,7 +55,7 @@ class Task(ABC):
         """Check the `chosen` value of each of `defaults`, and build the components."""
 
     @abstractmethod
-    def work(self, unit: "Unit", splits: Splits, trial: "Trial") -> list[Outcome]:
+    def work(self, unit: Unit, splits: Splits, trial: Trial) -> list[Outcome]:
         """An outcome for each recording of the unit, whose splits are given."""
 
 
@@ -77,7 +77,7 @@ class Segmenting(Task):
         params |= {"k": None if chosen["k"] is None else coerce("k", _K, chosen["k"]), "protocol": name}
         return Plan(clusterers, params, bool(together) or scope_of(method.instance) == "activity")
 
-    def work(self, unit: "Unit", splits: Splits, trial: "Trial") -> list[Outcome]:
+    def work(self, unit: Unit, splits: Splits, trial: Trial) -> list[Outcome]:
         return unit.segment(trial)
 
 
@@ -101,7 +101,7 @@ class Guiding(Task):
         }
         return Plan(learners, params, by_activity=True)
 
-    def work(self, unit: "Unit", splits: Splits, trial: "Trial") -> list[Outcome]:
+    def work(self, unit: Unit, splits: Splits, trial: Trial) -> list[Outcome]:
         from segkit.experiments.guiding import guide
 
         return guide(unit, splits, trial)
@@ -125,7 +125,7 @@ class Aligning(Task):
         name = coerce("protocol", Literal["tcc"], chosen["protocol"])
         return Plan([], {"stride": coerce("stride", Count, chosen["stride"]), "protocol": name}, by_activity=True)
 
-    def work(self, unit: "Unit", splits: Splits, trial: "Trial") -> list[Outcome]:
+    def work(self, unit: Unit, splits: Splits, trial: Trial) -> list[Outcome]:
         from segkit.experiments.aligning import align
 
         return align(unit, splits, trial)

@@ -9,13 +9,12 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from segkit.core.errors import SegkitError, UsageError
 from segkit.experiments.cluster import connected
 
 _PATIENCE_SECONDS = 2
-J = TypeVar("J", bound=Any)
 
 # One thread a worker: sums are then taken in one order, so scores do not depend on the number of workers.
 _ENVIRONMENT = {
@@ -34,7 +33,7 @@ class Workers:
     retries: Callable[[BaseException], bool] = lambda _: False
     """Whether an error is the worker's and not the job's."""
 
-    def run(self, jobs: Iterable[J]) -> Iterator[tuple[J, Any]]:
+    def run[J: Any](self, jobs: Iterable[J]) -> Iterator[tuple[J, Any]]:
         """Each job with its result, as they finish. A job is a callable whose `lost` gives its result if it fails."""
         waiting, flying = iter(jobs), dict[Future[Any], J]()
         suspects: list[J] = []

@@ -75,7 +75,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     existing(path)
     try:
         yield
-    except (SegkitError, MemoryError):
+    except SegkitError, MemoryError:
         raise
     except Exception as error:
         raise InputError(f"{path}: cannot be read as {kind} ({error})") from error

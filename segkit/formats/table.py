@@ -37,7 +37,7 @@ class Table:
     """Whether it comes from a workbook, whose rows end with their last filled cell."""
 
     @classmethod
-    def of(cls, path: Path, text: str) -> "Table":
+    def of(cls, path: Path, text: str) -> Table:
         """The table whose delimiter most lines below any title hold. Of several, the one that parts most numbers."""
         filled = (match[0].strip(" \n") for match in _LINE.finditer(text) if not match[0].isspace())
         lines = [line[:400] for line in islice(filled, _HEAD_ROWS)]

@@ -24,7 +24,7 @@ class Temporal:
     window: Count | Literal["auto"] = headline("auto")
     actions: Count | None = None
 
-    def for_k(self, k: int) -> "Temporal":
+    def for_k(self, k: int) -> Temporal:
         return replace(self, actions=self.actions or k)
 
     def block(self, series: Series, rows: Ints, cols: Ints) -> Floats:

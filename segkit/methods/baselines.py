@@ -18,7 +18,7 @@ class Raw:
 
     scope: ClassVar[Scope] = "any"
 
-    def fit(self, many: Sequence[Series], k: int, seed: int) -> "Raw":
+    def fit(self, many: Sequence[Series], k: int, seed: int) -> Raw:
         return self
 
     def embed(self, series: Series) -> Floats:
@@ -32,7 +32,7 @@ class Smooth:
     scope: ClassVar[Scope] = "any"
     kernel: Kernel = part("kernel", "temporal", Temporal)
 
-    def fit(self, many: Sequence[Series], k: int, seed: int) -> "Smooth":
+    def fit(self, many: Sequence[Series], k: int, seed: int) -> Smooth:
         return Smooth(for_k(self.kernel, k))
 
     def embed(self, series: Series) -> Floats:

@@ -18,7 +18,7 @@ class Values:
     weights: Floats
 
     @classmethod
-    def of(cls, shares: Iterable[Share]) -> "Values":
+    def of(cls, shares: Iterable[Share]) -> Values:
         values, weights = np.array(list(shares), dtype=float).reshape(-1, 2).T
         return cls(values, weights)
 

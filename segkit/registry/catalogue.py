@@ -47,7 +47,7 @@ class Registry:
         self._refuse_taken(kind, name.lower())
         self.listings[kind, name.lower()] = Listing(kind, name.lower(), component, self.package, self.version)
 
-    def absorb(self, other: "Registry") -> None:
+    def absorb(self, other: Registry) -> None:
         """Take all of another's components, or none if a name is taken."""
         for kind, name in other.listings:
             self._refuse_taken(kind, name)

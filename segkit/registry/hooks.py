@@ -12,5 +12,5 @@ hookimpl = pluggy.HookimplMarker("segkit")
 
 
 @hookspec
-def segkit_register(registry: "Registry") -> None:
+def segkit_register(registry: Registry) -> None:
     """Add components with `registry.add(kind, name, class_or_import_path)`."""

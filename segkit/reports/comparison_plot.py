@@ -15,7 +15,7 @@ _MARKERS = "osD^vP*X<>"
 _INKS = [ink for ink in COLOURS if ink != "#F0E442"]  # yellow is too faint for a line
 
 
-def comparison_figure(comparison: Comparison) -> "Figure":
+def comparison_figure(comparison: Comparison) -> Figure:
     """A panel for each dataset, with a line for each clusterer and each value of any other key that differs."""
     panels = {
         title: (rows, _lines(comparison, rows)) for title, rows in panels_of(comparison, shown_rows(comparison)).items()

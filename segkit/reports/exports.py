@@ -48,7 +48,7 @@ class Destination:
     @classmethod
     def of(
         cls, output: Path, kind: str | None, names: Sequence[str], force: bool, inputs: Iterable[Path] = ()
-    ) -> "Destination":
+    ) -> Destination:
         is_folder = output.is_dir() or not output.suffix
         by_name = next((kind for kind, suffix in _SUFFIXES.items() if output.name.lower().endswith(suffix)), None)
         kind = kind.lower().lstrip(".") if kind else "csv" if is_folder else by_name
@@ -67,7 +67,7 @@ class Destination:
         guard_outputs([*paths.values(), *beside], force, inputs)
         return cls(output, kind, paths)
 
-    def with_more(self, names: Sequence[str], force: bool, inputs: Iterable[Path]) -> "Destination":
+    def with_more(self, names: Sequence[str], force: bool, inputs: Iterable[Path]) -> Destination:
         """With places for recordings whose names became known only when their file was read."""
         return replace(self, paths=self.paths | self.of(self.output, self.kind, names, force, inputs).paths)
 

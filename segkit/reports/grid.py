@@ -60,7 +60,7 @@ class Grid:
         cells = [row[column] for row in self.rows if row[column] is not None]
         return bool(cells) and all(isinstance(cell, Figure | int | float) for cell in cells)
 
-    def terminal(self) -> "RenderableType":
+    def terminal(self) -> RenderableType:
         from rich import box, console, table, text
 
         shown = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)

@@ -23,7 +23,7 @@ def write_timelines(path: Path, annotations: Sequence[Annotation]) -> None:
     save(overview_figure({one.name: one.segmentation for one in annotations}, timelines_only=True), path)
 
 
-def overview_figure(results: Mapping[str, Segmentation], timelines_only: bool = False) -> "Figure":
+def overview_figure(results: Mapping[str, Segmentation], timelines_only: bool = False) -> Figure:
     """A timeline for each recording and, beside it, its time budget; below them, the transitions of all."""
     from matplotlib.patches import Patch
 

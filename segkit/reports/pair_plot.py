@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 500
 
 
-def pair_figure(pairing: Pairing) -> "Figure":
+def pair_figure(pairing: Pairing) -> Figure:
     from scipy.spatial.distance import cdist
 
     first, second = pairing.first.recording, pairing.second.recording

@@ -74,7 +74,7 @@ def write_pairing(pairing: Pairing, path: Path) -> None:
 def write_aligned(
     path: Path,
     shown: Sequence[tuple[Recording, Ints]],
-    figure: Callable[[], "Figure"],
+    figure: Callable[[], Figure],
     grid: Callable[[], Grid],
     data: Callable[[], Any],
 ) -> None:

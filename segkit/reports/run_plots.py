@@ -25,7 +25,7 @@ def run_figure(
     outcomes: Sequence[Outcome],
     bands: Mapping[str, Mapping[str, Segmentation]],
     series: Mapping[str, tuple[Series, Series]],
-) -> "Figure":
+) -> Figure:
     """A row for each outcome, with its timelines from `bands`, and perhaps its features and embedding from `series`."""
     looks = {name: i for i, name in enumerate(look_order(_labels(bands.values())))}
     shown = look_order(_labels(bands.get(outcome.name, {}) for outcome in outcomes))

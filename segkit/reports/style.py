@@ -53,7 +53,7 @@ def fill(index: int) -> dict[str, Any]:
 
 
 @contextmanager
-def canvas(width: float, height: float) -> Iterator["Figure"]:
+def canvas(width: float, height: float) -> Iterator[Figure]:
     """A figure of that many inches, to be drawn inside the block."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -62,16 +62,16 @@ def canvas(width: float, height: float) -> Iterator["Figure"]:
         yield Figure((width, height), layout="constrained")
 
 
-def save(figure: "Figure", path: Path) -> None:
+def save(figure: Figure, path: Path) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(_rendered(figure, path.suffix.lower()[1:]))
 
 
-def data_uri(figure: "Figure") -> str:
+def data_uri(figure: Figure) -> str:
     return "data:image/png;base64," + base64.b64encode(_rendered(figure, "png")).decode()
 
 
-def _rendered(figure: "Figure", kind: str) -> bytes:
+def _rendered(figure: Figure, kind: str) -> bytes:
     from matplotlib import rc_context
 
     output = io.BytesIO()

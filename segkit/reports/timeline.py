@@ -35,7 +35,7 @@ def segment_grid(annotation: Annotation) -> Grid:
     return Grid(columns, rows, title if found.match is None else f"{title}, match {found.match:.2f}")
 
 
-def timeline(annotation: Annotation, width: int, looks: Mapping[str, int]) -> "Text":
+def timeline(annotation: Annotation, width: int, looks: Mapping[str, int]) -> Text:
     """A coloured bar. Each segment starts with a rule and its label, so that it reads without colour too."""
     from rich.text import Text
 

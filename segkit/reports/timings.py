@@ -50,7 +50,7 @@ def timing_grid(timing: Timing, most: int | None = None) -> Grid:
     return Grid(["time", *lags], [list(map(shown, row)) for row in zip(*columns, strict=True)], title, footnotes)
 
 
-def timing_figure(timing: Timing) -> "Figure":
+def timing_figure(timing: Timing) -> Figure:
     """Each target's lag over the reference's time, on its phases."""
     times, lags = timing.times, timing.lags
     with canvas(7, 3.2) as figure:

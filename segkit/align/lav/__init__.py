@@ -34,13 +34,13 @@ class PairTraining:
     backbone: str | None = None
     device: str = "auto"
 
-    def fit(self, many: Sequence[Series], k: int, seed: int) -> "Model":
+    def fit(self, many: Sequence[Series], k: int, seed: int) -> Model:
         from segkit.align.checking import checked
         from segkit.align.lav.training import train
 
         return checked(train(self, many, seed), many)
 
-    def loss(self, embedded: "Tensor", frames: "Tensor", lengths: "Tensor") -> "Tensor":
+    def loss(self, embedded: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
         """From (2, pairs, frames, 128) embeddings, their (2, pairs, frames) numbers and (2, pairs, 1) lengths."""
         raise NotImplementedError
 
@@ -58,7 +58,7 @@ class LAV(PairTraining):
     sigma: NonNegative = 10.0
     margin: NonNegative = 2.0
 
-    def loss(self, embedded: "Tensor", frames: "Tensor", lengths: "Tensor") -> "Tensor":
+    def loss(self, embedded: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
         from segkit.align.lav.losses import lav_loss
 
         return lav_loss(self, embedded, frames, lengths)
@@ -68,7 +68,7 @@ class LAV(PairTraining):
 class TCC(PairTraining):
     """Temporal cycle consistency: a frame's soft nearest neighbour in another recording should lead back to it."""
 
-    def loss(self, embedded: "Tensor", frames: "Tensor", lengths: "Tensor") -> "Tensor":
+    def loss(self, embedded: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
         from segkit.align.lav.losses import tcc_loss
 
         return tcc_loss(embedded, frames / lengths)

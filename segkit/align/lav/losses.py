@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from segkit.align.lav import LAV
 
 
-def lav_loss(options: "LAV", embedded: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
+def lav_loss(options: LAV, embedded: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
     embedded, count = normalize(embedded, dim=-1), embedded.shape[2]
     within = _distances(embedded, embedded)
     released = options.regulariser == "contrastive-idm-released"

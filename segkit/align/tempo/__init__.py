@@ -23,7 +23,7 @@ class Tempo:
     rounds: Count = 5
     updates: Count = 150
 
-    def fit(self, many: Sequence[Series], k: int, seed: int) -> "Model":
+    def fit(self, many: Sequence[Series], k: int, seed: int) -> Model:
         from segkit.align.checking import checked
         from segkit.align.tempo.training import train
 

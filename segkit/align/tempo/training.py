@@ -66,7 +66,7 @@ class _Student:
 
 
 @torch.enable_grad()
-def train(options: "Tempo", many: Sequence[Series], seed: int) -> Model:
+def train(options: Tempo, many: Sequence[Series], seed: int) -> Model:
     same_dims(many)
     rng, features = np.random.default_rng(seed), [series.features for series in many]
     paths = peer_paths(features, _PAIRS)

@@ -21,7 +21,7 @@ _SAMPLED = 256
 _BATCH = 2
 
 
-def train_and_label(options: "ASOT", many: Sequence[Series], k: int, seed: int) -> list[Ints]:
+def train_and_label(options: ASOT, many: Sequence[Series], k: int, seed: int) -> list[Ints]:
     rng, dims = np.random.default_rng(seed), same_dims(many)
     network = MLP.drawn([dims, options.hidden, options.width], torch.relu, rng)
 

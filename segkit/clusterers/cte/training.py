@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from segkit.clusterers.cte import CTE
 
 
-def train_and_label(options: "CTE", many: Sequence[Series], k: int, seed: int) -> list[Ints]:
+def train_and_label(options: CTE, many: Sequence[Series], k: int, seed: int) -> list[Ints]:
     same_dims(many)
     rows = np.concatenate([z_scored(s.features) if options.standardise else s.features for s in many], dtype=np.float32)
     times = np.concatenate([np.arange(len(series)) / len(series) for series in many], dtype=np.float32)
@@ -50,7 +50,7 @@ def in_order(scores: Floats) -> Ints:
     return viterbi(scores, np.where(np.eye(k) + np.eye(k, k=1), 0, -np.inf))
 
 
-def _embed(options: "CTE", rows: torch.Tensor, times: torch.Tensor, rng: np.random.Generator) -> Floats:
+def _embed(options: CTE, rows: torch.Tensor, times: torch.Tensor, rng: np.random.Generator) -> Floats:
     sizes = [rows.shape[1], 2 * options.width, options.width, 1]
     weights = [torch.from_numpy(rng.normal(0, 0.01, shape)).float() for shape in pairwise(sizes)]
     network = MLP(weights, [torch.zeros(size) for size in sizes[1:]], torch.sigmoid)

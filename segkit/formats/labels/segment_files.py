@@ -27,7 +27,7 @@ class Annotation:
     recording: Recording | None = None
 
     @classmethod
-    def of(cls, recording: Recording, segmentation: Segmentation) -> "Annotation":
+    def of(cls, recording: Recording, segmentation: Segmentation) -> Annotation:
         return cls(recording.name, segmentation, recording)
 
     @property

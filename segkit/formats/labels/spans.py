@@ -46,7 +46,7 @@ class Labels:
     media: str = ""
 
     @classmethod
-    def fixed(cls, segments: Segmentation, name: str = "") -> "Labels":
+    def fixed(cls, segments: Segmentation, name: str = "") -> Labels:
         """Labels that are in frames already."""
         return cls(lambda _: segments, name)
 

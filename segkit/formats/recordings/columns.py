@@ -48,7 +48,7 @@ class Columns:
     locate: Callable[[int], str] = "row {}".format
 
     @classmethod
-    def of(cls, frame: Any, decimal: str | None = None) -> "Columns":
+    def of(cls, frame: Any, decimal: str | None = None) -> Columns:
         """From a DataFrame of pandas or polars. An index that has a name, or holds times, is one more column."""
         frame = frame if hasattr(frame, "index") else frame.to_pandas()
         frame = frame.to_frame() if frame.ndim == 1 else frame
@@ -59,7 +59,7 @@ class Columns:
             frame = frame.reset_index(allow_duplicates=True)
         return cls(frame, decimal)
 
-    def transposed(self) -> "Columns":
+    def transposed(self) -> Columns:
         """With the rows as columns. A first column of text becomes the names."""
         first = self.frame.iloc[:, 0]
         has_names = not any(is_value(str(cell)) for cell in first.head(_SAMPLED_CELLS))

@@ -35,7 +35,7 @@ class Fitted:
         return self.embedding
 
 
-def train(options: "TSA", original: Series, k: int, seed: int) -> Fitted:
+def train(options: TSA, original: Series, k: int, seed: int) -> Fitted:
     rng = np.random.default_rng(seed)
     series = _reduced(original, options.pca, seed)
     frames, dims = series.features.shape
@@ -96,7 +96,7 @@ def _mixed(shares: Floats, each_kernel: Floats) -> Floats:
 
 
 def _network_loss(
-    layers: Sequence[Floats], inputs: Floats, triplets: tuple[Ints, Ints], options: "TSA"
+    layers: Sequence[Floats], inputs: Floats, triplets: tuple[Ints, Ints], options: TSA
 ) -> tuple[float, Floats, list[Floats]]:
     """The triplet loss of the network's similarities, and its gradients by the inputs and by the layers."""
     import torch
