@@ -13,8 +13,8 @@ SHARED = 32
 """The columns of the embedding that these directions fill."""
 
 _AXES = 128
-_CONTEXT = np.array([-1, 0, 1])  # in steps of 1/64 of a typical recording
-_RIDGE = 2.0  # times the mean variance. With less, a model fits its own recordings only
+_CONTEXT = np.array([-2, -1, 0, 1, 2])  # in steps of 1/64 of a typical recording
+_RIDGE = 0.1  # times the mean variance
 
 
 def fit_sharing(many: Sequence[Floats], weights: Floats, paths: Paths) -> dict[str, np.ndarray]:
