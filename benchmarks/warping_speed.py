@@ -1,11 +1,9 @@
-"""Soft-DTW, DTW and barycenters beside their peers. Needs pysdtw (with --no-deps), aeon and tslearn."""
+"""DTW and barycenters beside their peers. Needs aeon and tslearn."""
 
 import sys
 from functools import partial
 
 import numpy as np
-import pysdtw
-import torch
 from aeon.distances import dtw_alignment_path
 from common import measure, median_time, table
 from tslearn.barycenters import softdtw_barycenter
@@ -19,24 +17,6 @@ def race(work, peer_name, ours, theirs, repeats=5):
     times = [1000 * median_time(call, repeats) for call in (ours, theirs)]
     rows.append([work, times[0], peer_name, times[1], times[1] / times[0]])
 
-
-def both_ways(loss, x, y):
-    torch.autograd.grad(loss(x, y).sum(), (x, y))
-
-
-peer, softs = pysdtw.SoftDTW(gamma=0.1, dist_func=pysdtw.distance.pairwise_l2_squared, use_cuda=False), []
-for length, most_pairs in ((20, 256), (60, 64), (250, 16), (2000, 2)):
-    times = []
-    for _ in range(15):
-        batch, dims = rng.integers(max(1, most_pairs // 8), most_pairs + 1), rng.choice([16, 32, 64, 128])
-        shapes = [(batch, round(length * rng.uniform(0.7, 1.3)), dims) for _ in range(2)]
-        x, y = (torch.randn(*shape, requires_grad=True) for shape in shapes)
-        calls = [partial(both_ways, loss, x, y) for loss in (align.soft_dtw, peer)]
-        times.append([1000 * median_time(call, 3 if length > 1000 else 15) for call in calls])
-    ratios = np.divide(*np.transpose(times)[::-1])
-    softs.append([length, *np.median(times, axis=0), np.median(ratios), ratios.min()])
-columns = ["frames, about", "segkit, ms", "pysdtw, ms", "times faster", "at least"]
-table("Soft-DTW forward and backward, medians over 15 random shapes", columns, softs)
 
 for n in (2000, 10_000):
     x, y = rng.standard_normal((2, n, 64))

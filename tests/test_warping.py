@@ -135,7 +135,7 @@ def test_float32_gradients_stay_close_to_float64(gamma, shift):
 
 def test_threads_give_the_same_values():
     x, y = torch.randn(2, 6, 700, 4, generator=torch.Generator().manual_seed(0), dtype=torch.float64)
-    torch.testing.assert_close(align.soft_dtw(x, y), torch.stack(list(map(align.soft_dtw, x, y))))
+    torch.testing.assert_close(align.soft_dtw(x, y), torch.stack(list(map(align.soft_dtw, x, y, strict=True))))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -45,7 +45,7 @@ class Cells:
     width: int
 
     @classmethod
-    def of(cls, x_lengths: Ints, y_lengths: Ints, bands: Bands, packed: bool = False) -> "Cells":
+    def of(cls, x_lengths: Ints, y_lengths: Ints, bands: Bands, packed: bool = False) -> Cells:
         """For pairs of those lengths. If `packed`, each strip's costs start at its first usable column."""
         n, m, most_rows = x_lengths[:, None], y_lengths[:, None], int(x_lengths.max())
         each = bands.tolist() if hasattr(bands, "tolist") else bands  # type: ignore[union-attr]

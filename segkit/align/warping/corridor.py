@@ -19,7 +19,7 @@ class Corridor:
     top: int = 0
 
     @classmethod
-    def around(cls, path: Ints, radius: int, n: int, m: int) -> "Corridor":
+    def around(cls, path: Ints, radius: int, n: int, m: int) -> Corridor:
         """The cells of an n x m matrix that are within `radius` rows and columns of a path."""
         rows = np.arange(max(0, path[0, 0] - radius), min(n, path[-1, 0] + radius + 1))
         first = np.searchsorted(path[:, 0], rows - radius).clip(max=len(path) - 1)

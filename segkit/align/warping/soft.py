@@ -108,7 +108,7 @@ class _Pairs:
     is_single: bool
 
     @classmethod
-    def of(cls, x: Any, y: Any, gamma: float, band: Bands, x_lengths: Lengths, y_lengths: Lengths) -> "_Pairs":
+    def of(cls, x: Any, y: Any, gamma: float, band: Bands, x_lengths: Lengths, y_lengths: Lengths) -> _Pairs:
         _check_gamma(gamma)
         x, y = (side[:, None] if side.ndim == 1 else side for side in (_tensor(x), _tensor(y)))
         _check_shapes(tuple(x.shape), tuple(y.shape))
