@@ -17,6 +17,7 @@ from segkit.align.tempo import Tempo
 from segkit.align.warping.band import columns
 from segkit.align.warping.corridor import Corridor, _best_local
 from segkit.core.errors import InputError, UsageError
+from segkit.core.pooling import even_bounds, pooled_to
 from segkit.reading import InputOptions
 from segkit.video.decoding import frames_of
 
@@ -52,6 +53,22 @@ def test_weights_are_those_of_the_gaussian_likelihood():
     a, b = ((signal + rng.standard_normal(signal.shape) * [0.5, 2]) * [1, 1000] + offset for offset in (0, 7))
     expected = [-np.linalg.inv(np.cov(a[:, c], b[:, c]))[0, 1] for c in range(2)]
     np.testing.assert_allclose(2 * weights_of(*agreement(a, b)) ** 2, expected, rtol=0.03)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3, 7, 50])
+@pytest.mark.parametrize("reach", [2, 9])
+def test_changes_mirror_the_ends(frames, reach):
+    rows = np.random.default_rng(frames).standard_normal((frames, 3)) + 100
+    padded = np.pad(rows, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+    expected = [padded[i + reach + 1 :][:reach].mean(axis=0) - padded[i:][:reach].mean(axis=0) for i in range(frames)]
+    np.testing.assert_allclose(changes(rows, None, reach), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("count", [1, 7, 20, 33, 59, 60])
+def test_pooled_rows_are_the_means_of_their_runs(count):
+    rows = np.random.default_rng(0).standard_normal((60, 3))
+    expected = [run.mean(axis=0) for run in np.split(rows, even_bounds(60, count)[1:-1])]
+    np.testing.assert_allclose(pooled_to(rows, count), expected)
 
 
 def test_changes_and_counts_equal_their_definitions():

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segkit.core.arrays import Floats, Ints
+from segkit.core.jit import compiled
 
 _LEAST, _MOST = 0.02, 0.95  # of the correlation in a weight: no channel is dropped, and none decides alone
 _MOST_SAMPLES = 4000
@@ -106,13 +107,30 @@ def gain_between(a: Floats, b: Floats) -> float:
 
 def changes(features: Floats, rate: float | None, least: int = 2) -> Floats:
     """For each frame, the mean of the next few frames less that of the last few. They time an event more sharply."""
-    reach = max(least, round(_CHANGE_SECONDS * (rate or 0)))
-    padded = np.pad(features - features[0], ((reach + 1, reach), (0, 0)), "reflect", reflect_type="odd")
-    sums, count = np.cumsum(padded, axis=0, dtype=float), len(features)
-    after = sums[2 * reach + 1 :] - sums[reach + 1 : reach + 1 + count]
-    after -= sums[reach : reach + count]
-    after += sums[:count]
-    return (after / reach).astype(features.dtype)
+    return _changes(np.ascontiguousarray(features), max(least, round(_CHANGE_SECONDS * (rate or 0))))
+
+
+@compiled
+def _changes(features: Floats, reach: int) -> Floats:
+    """Beyond its ends, the recording goes on as its mirror image upside down, so a steady trend stays steady."""
+    (count, dims), last = features.shape, reach + len(features) - 1
+    padded = np.zeros((count + 2 * reach + 1, dims), features.dtype)
+    for frame in range(count):
+        for d in range(dims):
+            padded[reach + frame, d] = features[frame, d] - features[0, d]
+    found, difference = np.empty(features.shape, features.dtype), np.zeros(dims)
+    for k in range(1, reach + 1):
+        for d in range(dims):
+            padded[reach - k, d] = -padded[reach + k, d]
+            padded[last + k, d] = 2 * padded[last, d] - padded[last - k, d]
+            difference[d] += np.float64(padded[reach + k, d]) - padded[reach - k, d]
+    for frame in range(count):
+        here = reach + frame
+        for d in range(dims):
+            found[frame, d] = difference[d] / reach
+            difference[d] += np.float64(padded[here + reach + 1, d]) - padded[here + 1, d]
+            difference[d] -= np.float64(padded[here, d]) - padded[frame, d]
+    return found
 
 
 def sample(rows: np.ndarray, most: int = _MOST_SAMPLES) -> np.ndarray:

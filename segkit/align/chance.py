@@ -12,6 +12,7 @@ import numpy as np
 
 from segkit.align.agreement import changes, gain_between, sample, steadiness
 from segkit.core.arrays import Floats, Ints, principal_axes
+from segkit.core.jit import compiled
 from segkit.core.pooling import pooled_to
 
 BY_CHANCE = 0.5
@@ -68,7 +69,7 @@ class Judge:
         """From 0 to 1, by the levels or by the changes, whichever agree better."""
         if len(path) > 2 * _MOST_ROWS:
             x, y = (pooled_to(rows[frames], _MOST_ROWS) for rows, frames in zip((x, y), path.T, strict=True))
-            path = np.arange(_MOST_ROWS).repeat(2).reshape(-1, 2)
+            path = _diagonal(_MOST_ROWS)
         ratio = max(0.0, float((self._fisher(x, y, path) / self.limits).max()))
         return ratio**2 / (1 + ratio**2)
 
@@ -82,8 +83,8 @@ class Judge:
         """The same, as seen between x and evenly spaced stretches of that many frames, without any warping."""
         starts = np.linspace(0, len(around) - frames, _STRETCHES).astype(int)
         stretches = np.concatenate([pooled_to(around[start : start + frames], len(x)) for start in starts])
-        views = zip(self._views(x), self._views(stretches), strict=True)
-        found = [[_concordance(own, other) for other in np.split(others, _STRETCHES)] for own, others in views]
+        views, path = zip(self._views(x), self._views(stretches), strict=True), _diagonal(len(x))
+        found = [[_concordance(own, other, path) for other in np.split(others, _STRETCHES)] for own, others in views]
         return _SCATTER_MARGIN * np.sqrt(np.square(np.arctanh(found)).mean(axis=1))
 
     def _views(self, rows: Floats) -> list[Floats]:
@@ -95,7 +96,7 @@ class Judge:
 
     def _fisher(self, x: Floats, y: Floats, path: Ints) -> Floats:
         views = zip(self._views(x), self._views(y), strict=True)
-        return np.arctanh([_concordance(a[path[:, 0]], b[path[:, 1]]) for a, b in views])
+        return np.arctanh([_concordance(a, b, path) for a, b in views])
 
 
 def match_of(x: Floats, y: Floats, path: Ints, warp: Warp, tries: float = 1, strictness: float = 1) -> float:
@@ -147,6 +148,21 @@ def _whitening(rows: Floats) -> Floats:
     return basis @ axes / np.sqrt(variances + _SHRINKAGE * (variances[-1] or 1))
 
 
-def _concordance(a: Floats, b: Floats) -> float:
-    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
-    return float(np.clip(2 * np.vdot(a, b) / ((np.vdot(a, a) + np.vdot(b, b)) or 1), -0.5, 1 - 1e-15))
+@compiled
+def _concordance(a: Floats, b: Floats, path: Ints) -> float:
+    """Twice the covariance of the matched rows, over the sum of their variances. Offsets do not count."""
+    a_mean, b_mean = np.zeros(a.shape[1]), np.zeros(b.shape[1])
+    for step in range(len(path)):
+        for d in range(a.shape[1]):
+            a_mean[d] += a[path[step, 0], d]
+            b_mean[d] += b[path[step, 1], d]
+    products = squares = 0.0
+    for step in range(len(path)):
+        for d in range(a.shape[1]):
+            ours, theirs = a[path[step, 0], d] - a_mean[d] / len(path), b[path[step, 1], d] - b_mean[d] / len(path)
+            products, squares = products + ours * theirs, squares + ours * ours + theirs * theirs
+    return min(max(2 * products / (squares or 1.0), -0.5), 1 - 1e-15)
+
+
+def _diagonal(rows: int) -> Ints:
+    return np.arange(rows).repeat(2).reshape(-1, 2)

@@ -21,7 +21,14 @@ def run_means(matrix: Floats, bounds: Ints) -> Floats:
 
 def pooled_to(features: Floats, rows: int) -> Floats:
     """The means of that many near-equal runs of frames; the frames themselves, if there are no more."""
-    return features if len(features) <= rows else run_means(features, even_bounds(len(features), rows))
+    if len(features) <= rows:
+        return features
+    bounds = even_bounds(len(features), rows)
+    sizes, shortest = np.diff(bounds), len(features) // rows
+    # Runs differ by one frame at most, so they can be summed side by side, which is far faster than `run_means`.
+    sums = np.einsum("ijk->ik", features.take(bounds[:-1, None] + np.arange(shortest), axis=0))
+    sums[sizes > shortest] += features[bounds[1:][sizes > shortest] - 1]
+    return np.divide(sums, sizes[:, None].astype(sums.dtype), out=sums)
 
 
 def pooled(series: Series, who: str) -> tuple[Series, Ints]:

@@ -58,7 +58,7 @@ def path_within(x: Floats, y: Floats, lows: Ints, highs: Ints, open_ends: bool =
     """The cheapest path on which row i keeps to the columns from `lows[i]` up to `highs[i]`."""
     refuse_oversize(len(x), len(y), float((highs - lows).sum()), MOST_CELLS)
     centre = x[len(x) // 2].astype(np.float64)  # so that the product below cancels no large terms
-    left, right = _lifted(x, centre, 0), _lifted(y, centre, 1)
+    left, right = _lifted(np.ascontiguousarray(x), centre, 0), _lifted(np.ascontiguousarray(y), centre, 1)
     is_narrow = (highs - lows).max() < 8192  # taller products are faster while they fit in the cache
     return best_path(
         lambda rows, cols: left[rows] @ right[cols].T, lows, highs, open_ends, STRIP * (4 if is_narrow else 1)
@@ -116,12 +116,16 @@ def _host(series: ArrayLike) -> ArrayLike:
     return series.detach().cpu().double().numpy() if hasattr(series, "detach") else series
 
 
+@compiled
 def _lifted(rows: Floats, centre: Floats, side: int) -> Floats:
     """Rows with two more columns, such that the products of the two sides' rows are squared distances."""
-    lifted = np.ones((len(rows), len(centre) + 2))
-    centred = np.subtract(rows, centre, out=lifted[:, 2:])
-    lifted[:, side] = np.einsum("ij,ij->i", centred, centred)
-    centred *= -2 if side else 1
+    lifted, scale = np.empty((len(rows), len(centre) + 2)), -2.0 if side else 1.0
+    for row in range(len(rows)):
+        square = 0.0
+        for d in range(len(centre)):
+            centred = rows[row, d] - centre[d]
+            lifted[row, d + 2], square = scale * centred, square + centred * centred
+        lifted[row, side], lifted[row, 1 - side] = square, 1
     return lifted
 
 
