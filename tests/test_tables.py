@@ -320,3 +320,17 @@ def test_a_table_reads_back_in_any_dialect(
     assert found.frames == rows and np.allclose(features, values, rtol=0, atol=1e-9)
     assert found.channels == (tuple(name.casefold() for name in names) if has_header else None)
     assert np.allclose(found.clock.seconds(ROWS[:rows]), ROWS[:rows] / 8) if time else found.clock is None
+
+
+@pytest.mark.parametrize("beside", [{}, {"remark": ["fine"] * 300 + ["Total"]}])
+def test_a_row_of_totals_is_no_frame(beside):
+    path = saved(**beside, a=[*STEP, STEP.sum().round(3)], b=[*NOISE, NOISE.sum().round(3)])
+    with collect_notes() as notes:
+        found = read(path)
+    np.testing.assert_allclose(found.series.features, np.column_stack([STEP, NOISE]), atol=1e-6)
+    assert any("sums" in one for one in notes)
+
+
+@pytest.mark.parametrize("values", [[*STEP, 500.0], [0.0] * 300 + [0.0], [0.0] * 150 + [1.0] + [0.0] * 149 + [1.0]])
+def test_a_last_frame_is_kept_though_it_is_wild_or_equals_a_trivial_sum(values):
+    assert read(saved(a=values)).frames == 301

@@ -28,7 +28,7 @@ _MAYBE_TIME = re.compile(rf"(.* )?(time ?stamps?|times?|elapsed|epoch|date)( .*)
 _SURELY_TIME = re.compile(r"(.* )?(time ?stamps?|elapsed|epoch)( .*)?")
 _LABELS = re.compile(r"(labels?|class|ground ?truth|gt)( id)?")
 _MAYBE_LABELS = re.compile(r"(activity|action|behaviou?r)( (id|label|code))?")
-_ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
+ENOUGH_TO_TELL = 12  # by chance, fewer rows than this might rise all the way
 
 
 def roles_of(source: object, columns: Sequence[Column], options: FileOptions) -> list[Role]:
@@ -107,7 +107,7 @@ def _settle_rising_columns(source: object, columns: Sequence[Column], roles: lis
         column, known = rising[0], _known(rising[0])
         if not column.name and known[0] % 1 == 0 and ((np.diff(known) == 1).all() or _is_pandas_index(column, columns)):
             roles[column.position] = "counter"
-        elif len(known) < _ENOUGH_TO_TELL:
+        elif len(known) < ENOUGH_TO_TELL:
             return
         else:
             raise InputError(
@@ -118,7 +118,7 @@ def _settle_rising_columns(source: object, columns: Sequence[Column], roles: lis
 
 def _only_rises(column: Column, is_last: bool) -> bool:
     """A last column counts only if it is whole numbers at an even pace, as a logger's counter is."""
-    if (np.diff(column.values[:_ENOUGH_TO_TELL]) <= 0).any():
+    if (np.diff(column.values[:ENOUGH_TO_TELL]) <= 0).any():
         return False
     known = _known(column)
     steps = np.diff(known)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from segkit.core.arrays import as_features, side_by_side
+from segkit.core.arrays import Floats, as_features, side_by_side
 from segkit.core.errors import InputError
 from segkit.core.gaps import Signal
 from segkit.core.notes import note
 from segkit.core.posture import Track, described
 from segkit.formats.input_file import FileOptions
 from segkit.formats.recordings import times
-from segkit.formats.recordings.column_roles import Role, positions, roles_of
+from segkit.formats.recordings.column_roles import ENOUGH_TO_TELL, Role, positions, roles_of
 from segkit.formats.recordings.columns import Column, Columns
 from segkit.formats.recordings.poses import tracks_in_array, tracks_in_table
 
@@ -106,15 +106,27 @@ def _from_columns(source: str, table: Columns, options: FileOptions) -> Signal:
 
 def _rows_that_count(source: str, columns: Sequence[Column], roles: Sequence[Role]) -> np.ndarray | None:
     """The rows that are frames, if not all are. Where a column places each row in time, an empty row is no frame,
-    and nor is one below the last that has a place."""
+    and nor is one below the last that has a place. In any table, a last row of totals is none."""
     placing = [column for column, role in zip(columns, roles, strict=True) if role in ("time", "frames", "counter")]
     if not placing or np.isfinite(placing[0].values).all():
-        return None
+        channels = [column.values for column, role in zip(columns, roles, strict=True) if role == "channel"]
+        if not _ends_in_totals(channels):
+            return None
+        note(f"{source}: the last row holds the sums of the others, so it is no frame")
+        return np.arange(len(channels[0]) - 1)
     is_frame = np.any([np.isfinite(column.values) for column in columns], axis=0)
     is_frame[np.flatnonzero(np.isfinite(placing[0].values))[-1] + 1 :] = False  # such as a row of totals
     if not is_frame.all():
         note(f"{source}: {(~is_frame).sum():,} rows with nothing in {placing[0].title} are no frames")
     return np.flatnonzero(is_frame)
+
+
+def _ends_in_totals(channels: Sequence[Floats]) -> bool:
+    """Whether each channel's last value is the sum of its others, and one of those sums is no usual value."""
+    sums = [one for one in channels if np.isfinite(one[-1])]
+    if not all(np.isclose(one[-1], np.nansum(one[:-1]), rtol=1e-4, atol=0) for one in sums):
+        return False
+    return any((one[:-1] != 0).sum() >= ENOUGH_TO_TELL and not (np.abs(one[:-1]) >= abs(one[-1])).any() for one in sums)
 
 
 def _tell_roles(
