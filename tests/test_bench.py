@@ -42,6 +42,7 @@ def test_scores_stay_with_their_recordings_if_one_has_failed():
     command("train", *folder(names="bc", noise=3), *QUICK, "--exclude", "a")
     partial, whole = (segkit_json("runs", "show", run, "--per-recording") for run in (1, 2))
     assert partial == whole and [row["name"] for row in whole] == ["b", "c"]
+    assert "1 of 3 recordings failed" in command("runs", "show", 1, "--per-recording").stderr
     assert segkit_json("runs", "diff", 1, 2)["params"]["data"] == ["3 recordings", "2 recordings: run 1's without a"]
 
 

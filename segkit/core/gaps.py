@@ -67,7 +67,7 @@ def without_gaps(name: str, signal: Signal, max_gap: float | None) -> Recording:
         note(f"{name}: missing: {', '.join(amounts)}; {outcome}")
     if holes and signal.clock:
         seconds = np.diff(signal.clock.seconds(holes)).sum()
-        note(f"{name}: its times have {len(holes)} holes, of {seconds:g} s in all, which are labelled missing")
+        note(f"{name}: holes in its times are labelled missing: {len(holes)}, of {seconds:g} s in all")
     edges = None if len(frames) == length else np.append(0, frames[1:])
     series, missing = Series(values, frames), tuple(sorted(spans + holes))
     return Recording(name, series, length=length, clock=signal.clock, channels=channels, edges=edges, missing=missing)

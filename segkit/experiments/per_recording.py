@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from segkit.core.arrays import Floats
+from segkit.core.notes import note
 from segkit.core.segmentation import NO_DATA, NO_LABEL, Segmentation
 from segkit.experiments.scoring import cases_of, stored_as
 from segkit.metrics.protocols import protocol
@@ -36,6 +37,8 @@ def recording_records(store: Store, run: Run, name: str, metrics: Sequence[str])
     """The same as a record for each scored recording and variant."""
     names, scores = recording_scores(store, run, name, metrics)
     activities = store.activities(run.fingerprint)
+    if failed := sorted(activities.keys() - set(names)):
+        note(f"{len(failed)} of {len(activities)} recordings failed and have no row, such as {failed[0]}")
     return [
         {"name": recording, "activity": activities[recording], "clusterer": variant}
         | {metric: None if np.isnan(each[i]) else round(float(each[i]), 4) for metric, each in own.items()}

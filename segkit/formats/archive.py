@@ -9,6 +9,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from segkit.core.errors import InputError
 from segkit.formats.files import reading, replacing
@@ -36,7 +37,7 @@ class Archive:
     @contextmanager
     def opened(self, path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, np.ndarray]]]:
         """The file's header and arrays. Whatever fails inside the block is reported as a fault of the file."""
-        with reading(path, self.title), np.load(path, allow_pickle=False) as arrays:
+        with reading(path, self.title), path.open("rb") as file, NpzFile(file, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].item())
             if header["format"] != self.name:
                 raise InputError(f"{path}: not {self.title}, but a file of the kind '{header['format']}'")
