@@ -105,28 +105,32 @@ def _from_columns(source: str, table: Columns, options: FileOptions) -> Signal:
 
 
 def _rows_that_count(source: str, columns: Sequence[Column], roles: Sequence[Role]) -> np.ndarray | None:
-    """The rows that are frames, if not all are. Where a column places each row in time, an empty row is no frame,
-    and nor is one below the last that has a place. In any table, a last row of totals is none."""
+    """The rows that are frames, if not all are."""
     placing = [column for column, role in zip(columns, roles, strict=True) if role in ("time", "frames", "counter")]
-    if not placing or np.isfinite(placing[0].values).all():
-        channels = [column.values for column, role in zip(columns, roles, strict=True) if role == "channel"]
-        if not _ends_in_totals(channels):
-            return None
+    if placing and not np.isfinite(placing[0].values).all():
+        return _placed_rows(source, columns, placing[0])
+    channels = [column.values for column, role in zip(columns, roles, strict=True) if role == "channel"]
+    if _ends_in_totals(channels):
         note(f"{source}: the last row holds the sums of the others, so it is no frame")
         return np.arange(len(channels[0]) - 1)
+    return None
+
+
+def _placed_rows(source: str, columns: Sequence[Column], placing: Column) -> np.ndarray:
+    """Where a column places each row in time, an empty row is no frame, and nor is one below the last with a place."""
     is_frame = np.any([np.isfinite(column.values) for column in columns], axis=0)
-    is_frame[np.flatnonzero(np.isfinite(placing[0].values))[-1] + 1 :] = False  # such as a row of totals
+    is_frame[np.flatnonzero(np.isfinite(placing.values))[-1] + 1 :] = False  # such as a row of totals
     if not is_frame.all():
-        note(f"{source}: {(~is_frame).sum():,} rows with nothing in {placing[0].title} are no frames")
+        note(f"{source}: {(~is_frame).sum():,} rows with nothing in {placing.title} are no frames")
     return np.flatnonzero(is_frame)
 
 
 def _ends_in_totals(channels: Sequence[Floats]) -> bool:
     """Whether each channel's last value is the sum of its others, and one of those sums is no usual value."""
-    sums = [one for one in channels if np.isfinite(one[-1])]
-    if not all(np.isclose(one[-1], np.nansum(one[:-1]), rtol=1e-4, atol=0) for one in sums):
+    parts = [(one[:-1], one[-1]) for one in channels if np.isfinite(one[-1])]
+    if not all(np.isclose(last, np.nansum(rest), rtol=1e-4, atol=0) for rest, last in parts):
         return False
-    return any((one[:-1] != 0).sum() >= ENOUGH_TO_TELL and not (np.abs(one[:-1]) >= abs(one[-1])).any() for one in sums)
+    return any((rest != 0).sum() >= ENOUGH_TO_TELL and not (np.abs(rest) >= abs(last)).any() for rest, last in parts)
 
 
 def _tell_roles(
