@@ -54,6 +54,15 @@ def test_no_column_is_lost(page, width, media):
         assert page.locator(f"td[data-title={title}]:not(:empty)").first.is_visible()
 
 
+@pytest.mark.parametrize("clusterers", ["kmeans,spectral,finch,twfinch", "shared-steps,spectral", "twfinch"])
+def test_the_table_of_recordings_fits_at_any_width(page, clusterers):
+    segkit("train", *folder(names="ab", noise=3), "--method", "raw", "--k", 3, "--clusterers", clusterers)
+    opened(page)
+    for width in range(360, 1500, 20):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_failures_and_a_collapse_stand_at_the_top_and_are_not_compared(page):
     data = folder(names="abcd")
     brief = ("--method", "lav", "--set", "lav.updates=60")
